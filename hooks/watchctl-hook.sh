@@ -1,0 +1,85 @@
+#!/bin/sh
+# Hands one agent hook event, read from standard input, to the watchctl daemon.
+#
+#   watchctl-hook.sh ask|gate|event [SOURCE]
+#
+#   ask    waits for a decision and prints it; prints nothing if there is none
+#   gate   the same, but with no decision it tells the agent to prompt
+#   event  waits for nothing and prints nothing
+#
+# It always exits 0, because the agent shows any other status as an error.
+exec 2>/dev/null
+
+mode=$1
+url=http://watchctl/hooks/${2:-claude}
+agent=${CLAUDE_PID:-$PPID}
+
+# `watchctl hooks install` copies this script into the state folder, beside the socket.
+case ${WATCHCTL_STATE_DIR:-} in
+  /*) socket=$WATCHCTL_STATE_DIR/daemon.sock ;;
+  *) socket=${0%/*}/daemon.sock ;;
+esac
+
+# Replaces the shell that calls it. -q keeps a .curlrc out of it.
+post() {
+  exec curl -q --silent --fail --noproxy '*' --unix-socket "$socket" \
+    -H 'Content-Type: application/json' -H 'Expect:' --data-binary @- "$@" "$url"
+}
+
+no_decision() {
+  if [ "$mode" = gate ]; then
+    echo '{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"ask"}}'
+  fi
+  exit 0
+}
+
+wanted() {
+  kill -0 $$ && kill -0 "$agent"
+}
+
+# One request, which ends early if this script or its agent dies. It gives up just before the agent's 24 hours do.
+request() {
+  post --max-time 86340 -H "Watchctl-Key: $key" -H "Watchctl-Mode: $mode" -H "Watchctl-Agent-Pid: $agent" \
+    -H "Watchctl-Attended: ${CLAUDE_CODE_SESSION_ATTENDED:-1}" <<EOF &
+$payload
+EOF
+  curl=$!
+  { while wanted; do sleep 0.5; done; kill "$curl"; } >/dev/null &
+  watcher=$!
+  wait "$curl"
+  status=$?
+  kill "$watcher"
+  return "$status"
+}
+
+if [ "$mode" = event ]; then
+  (post --max-time 5) >/dev/null || cat >/dev/null
+  exit 0
+fi
+
+payload=$(cat)
+[ -S "$socket" ] || no_decision
+# The key names this run, so that it finds its approval again after a restart and no other run ever does.
+key=$(od -An -N16 -tx4 /dev/urandom) || no_decision
+
+deadline=
+while :; do
+  reply=$(request) && break
+  status=$?
+  now=$(date +%s)
+  case $status in
+    # The connection broke. If it had lasted, this is a new outage with a new 30 seconds.
+    18 | 52 | 55 | 56) [ -n "$deadline" ] && [ $((now - failed_at)) -le 2 ] || deadline=$((now + 30)) ;;
+    # Nobody is listening, which is worth waiting out only if somebody was.
+    7) [ -n "$deadline" ] || no_decision ;;
+    *) no_decision ;;
+  esac
+  failed_at=$now
+  [ "$now" -lt "$deadline" ] || no_decision
+  wanted || no_decision
+  sleep 0.2
+done
+
+[ "$mode" = ask ] && [ "$reply" = '{}' ] && exit 0
+printf '%s\n' "$reply"
+exit 0

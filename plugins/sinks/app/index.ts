@@ -1,0 +1,32 @@
+import { defineSink, type Notice, type SendResult, type Sink } from 'watchctl/plugin';
+
+/** The event stream that paired apps and browsers read. */
+export default defineSink({
+  name: 'app',
+  stream: true,
+  unmasked: true,
+  schema: { type: 'object', properties: {} },
+  create(_options, host): Sink {
+    const feed = host.http.feed();
+    host.http.route({
+      method: 'GET',
+      path: '/api/v1/events',
+      caller: { is: 'device' },
+      handle(request): undefined {
+        feed.attach(request, 'snapshot', { approvals: host.approvals.pending() });
+      },
+    });
+    host.on('closed', (approval) => feed.broadcast('closed', approval));
+    host.on('activity', (activity) => feed.broadcast('activity', activity));
+
+    return {
+      send({ kind, failures, whole }: Notice): SendResult {
+        if (feed.readers === 0) return { status: 'unreachable', reason: 'no app is connected' };
+        if (kind === 'notification') feed.broadcast('notification', whole);
+        // After a failure every reader is new, and had this approval in its snapshot.
+        else if (failures === 0) feed.broadcast('opened', whole);
+        return { status: 'sent' };
+      },
+    };
+  },
+});

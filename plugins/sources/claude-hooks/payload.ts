@@ -1,0 +1,30 @@
+import type { FromSchema, Session } from 'watchctl/plugin';
+
+const TEXT = { type: 'string' } as const;
+const NAME = { type: 'string', maxLength: 4096 } as const;
+const CALL = { tool_name: NAME, tool_input: { type: 'object' }, tool_use_id: NAME } as const;
+
+/** The fields that are read. Claude Code sends more, and adds to them, so the rest is let through. */
+export const PAYLOAD = {
+  type: 'object',
+  required: ['hook_event_name'],
+  properties: {
+    hook_event_name: NAME,
+    session_id: NAME,
+    prompt_id: NAME,
+    agent_id: NAME,
+    agent_type: NAME,
+    cwd: NAME,
+    transcript_path: NAME,
+    prompt: TEXT,
+    ...CALL,
+    tool_calls: { type: 'array', items: { type: 'object', properties: CALL } },
+  },
+} as const;
+
+export type Payload = FromSchema<typeof PAYLOAD>;
+export type ToolCall = Pick<Payload, keyof typeof CALL | 'agent_id'>;
+
+export function sessionOf(payload: Payload): Partial<Session> {
+  return { id: payload.session_id, agent: 'claude', cwd: payload.cwd };
+}

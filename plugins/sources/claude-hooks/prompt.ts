@@ -1,0 +1,152 @@
+import type { Cause, ClosedApproval, HeldReply, Message, RouteRequest, SourceHost, Ticket } from 'watchctl/plugin';
+import type { HeldRequest } from '../../shared/held-request.js';
+import { watchKeyboard } from '../../shared/keyboard.js';
+import type { Call } from './calls.js';
+import type { Conversation, OpenPrompt } from './conversation.js';
+import { describe } from './describe.js';
+import { Dialog } from './dialog.js';
+import type { Payload } from './payload.js';
+import { gateReply, permissionReply } from './replies.js';
+
+/** Ends before the installed hook's own 24 hours do, so that a policy's `onTimeout` still gets through. */
+const HOOK_TIMEOUT_MS = 86_280_000;
+const LOOK_EVERY_MS = 250;
+/** Between two dialogs the status leaves `waiting` for an instant, so one look is not enough. */
+const LOOKS_TO_BE_SURE = 2;
+/** No longer than the notification could still be on its way. */
+const WATCH_HANDED_BACK_MS = 3_600_000;
+
+const AT_TERMINAL: Cause = { by: 'terminal', reason: 'it was answered or cancelled at the terminal' };
+
+/** One waiting hook, from its request until nothing more depends on what happens at its terminal. */
+export class Prompt implements OpenPrompt, HeldRequest {
+  readonly agentId: string | undefined;
+  readonly turnId: string | undefined;
+  readonly #host: SourceHost;
+  readonly #conversation: Conversation;
+  readonly #held: HeldReply;
+  readonly #ticket: Ticket;
+  readonly #isGate: boolean;
+  /** Claude Code shows no dialog while it waits for a gate, or for a subagent's hook. */
+  readonly #isHidden: boolean;
+  readonly #attended: boolean;
+  readonly #call: Call<OpenPrompt> | undefined;
+  readonly #dialog: Dialog | undefined;
+  #message: Message | undefined;
+  #notification: { withdraw(): void } | undefined;
+  #stopLooking: (() => void) | undefined;
+
+  /** Raises the approval, and holds the request until it closes. */
+  static raise(host: SourceHost, conversation: Conversation, request: RouteRequest<Payload>): undefined {
+    conversation.prompts.add(new Prompt(host, conversation, request));
+  }
+
+  private constructor(host: SourceHost, conversation: Conversation, request: RouteRequest<Payload>) {
+    const payload = request.body;
+    const key = request.header('watchctl-key');
+    this.agentId = payload.agent_id;
+    this.turnId = payload.prompt_id;
+    this.#host = host;
+    this.#conversation = conversation;
+    this.#isGate = payload.hook_event_name === 'PreToolUse';
+    this.#isHidden = this.#isGate || this.agentId !== undefined;
+    this.#attended = request.header('watchctl-attended') !== '0';
+    this.#message = describe(payload);
+    this.#held = request.hold();
+    this.#ticket = host.open({
+      ...this.#message,
+      key,
+      timeoutMs: key ? HOOK_TIMEOUT_MS : undefined,
+      hidesPrompt: this.#isHidden,
+      target: this,
+    });
+
+    if (!this.#isGate) this.#call = conversation.calls.prompted(payload, this);
+    this.#held.onHangUp(() => this.onAnswered());
+    this.#ticket
+      .closed()
+      .then((closed) => this.#onClosed(closed))
+      .catch((error: unknown) => host.log.debug(String(error)));
+
+    // A process id means something only on this machine.
+    const pid = request.local ? Number(request.header('watchctl-agent-pid')) : Number.NaN;
+    if (!Number.isInteger(pid) || pid <= 0) return;
+    if (!this.#isGate)
+      this.#dialog = new Dialog(payload, pid, this.#attended && !this.#isHidden ? this.#ticket.createdAtMs : undefined);
+    if (!this.#isHidden) this.#watchDialog(Infinity);
+    else if (this.#attended) this.#watchKeyboard(pid);
+  }
+
+  async respond(approval: ClosedApproval): Promise<boolean> {
+    // The hook outlives a Yes at the terminal, and would take an answer that Claude Code then ignores.
+    if (!this.#isHidden && this.#dialog?.isGone()) return false;
+    return this.#reply(approval);
+  }
+
+  onAnswered(): void {
+    this.#ticket.withdraw(AT_TERMINAL);
+    this.#endHandBack();
+  }
+
+  onSessionEnded(): void {
+    this.#ticket.withdraw({ by: 'asker', reason: 'the session ended' });
+    this.#endHandBack();
+  }
+
+  onUserActive(): void {
+    if (this.#isHidden) this.#ticket.pass({ by: 'terminal', reason: 'someone is at the terminal' });
+  }
+
+  #reply(approval: ClosedApproval): Promise<boolean> {
+    return this.#held.send(this.#isGate ? gateReply(approval) : permissionReply(approval));
+  }
+
+  async #onClosed(closed: ClosedApproval): Promise<void> {
+    const message = this.#message;
+    this.#message = undefined;
+    this.#stopLooking?.();
+    this.#conversation.prompts.delete(this);
+    const delivered = await this.#reply(closed).catch(() => false);
+
+    const { calls } = this.#conversation;
+    const neverRuns = closed.status === 'denied' || (closed.status === 'withdrawn' && !delivered);
+    if (this.#call && neverRuns) calls.forget(this.#call);
+    else if (this.#call) calls.rest(this.#call);
+
+    // A gate needs no notification: the dialog that follows it raises an approval of its own.
+    const nowWaitsThere = closed.status === 'unknown' || (closed.status === 'passed' && this.#isHidden);
+    if (!message || !delivered || !nowWaitsThere || this.#isGate || !this.#attended) return;
+    this.#notification = this.#host.notify({ ...message, title: `Waiting at the terminal: ${message.title}` });
+    this.#conversation.prompts.add(this);
+    this.#watchDialog(this.#host.clock.now() + WATCH_HANDED_BACK_MS);
+  }
+
+  #endHandBack(): void {
+    if (!this.#notification) return;
+    this.#notification.withdraw();
+    this.#stopLooking?.();
+    this.#conversation.prompts.delete(this);
+  }
+
+  #watchDialog(untilMs: number): void {
+    let looksGone = 0;
+    this.#keepLooking(() => {
+      looksGone = this.#dialog?.isGone() ? looksGone + 1 : 0;
+      if (looksGone >= LOOKS_TO_BE_SURE || this.#host.clock.now() >= untilMs) this.onAnswered();
+    });
+  }
+
+  #watchKeyboard(pid: number): void {
+    const watching = watchKeyboard(pid);
+    this.#keepLooking(
+      () => void watching.then((keyPressed) => keyPressed()).then((pressed) => pressed && this.onUserActive()),
+    );
+  }
+
+  #keepLooking(look: () => void): void {
+    this.#stopLooking = this.#host.clock.after(LOOK_EVERY_MS, () => {
+      this.#keepLooking(look);
+      look();
+    });
+  }
+}

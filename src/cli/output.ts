@@ -1,0 +1,28 @@
+import type { Approval } from '../contract/model.js';
+import { outcomeText } from '../core/wording.js';
+
+export const EXIT = {
+  /** The command worked, and the answer was no: denied, too late, or a config with mistakes. */
+  no: 1,
+  /** The command could not do its job. */
+  error: 2,
+} as const;
+
+export interface OutputOptions {
+  json?: boolean;
+}
+
+/** Prints data as JSON if that was asked for, and otherwise in words. */
+export function print({ json }: OutputOptions, data: unknown, words: () => string): void {
+  process.stdout.write(`${json ? JSON.stringify(data, null, 2) : words()}\n`);
+}
+
+export function outcomeLine(approval: Approval): string {
+  const { heading, sentence } = outcomeText(approval);
+  const hasOwnReason = approval.reason && approval.status === 'denied' && approval.by !== 'timeout';
+  return `${heading}. ${sentence}${hasOwnReason ? ` Reason: ${approval.reason}` : ''}`;
+}
+
+export function count(amount: number, noun: string): string {
+  return `${amount.toLocaleString('en')} ${noun}${amount === 1 ? '' : 's'}`;
+}

@@ -1,0 +1,52 @@
+import { inject, injectable } from 'tsyringe';
+import type { Clock, Log } from '../contract/host.js';
+import type { Answer } from '../contract/model.js';
+import type { Actuator, ApplyResult } from '../contract/plugins.js';
+import { attempt } from './attempt.js';
+import type { Entry } from './entry.js';
+import { outcomeOf } from './machine.js';
+import { Masker } from './mask.js';
+import { Ports } from './ports.js';
+import { messageOf } from './refusal.js';
+import { approvalOf } from './subject.js';
+
+/** Makes the one call to an actuator that an approval gets. */
+@injectable()
+export class Applier {
+  readonly #bySource = new Map<string, Actuator>();
+
+  constructor(
+    @inject(Ports.clock) private readonly clock: Clock,
+    @inject(Ports.log) private readonly log: Log,
+    @inject(Masker) private readonly masker: Masker,
+  ) {}
+
+  register(source: string, actuator: Actuator): void {
+    this.#bySource.set(source, actuator);
+  }
+
+  /** Never rejects. With several askers on one approval, the latest has the answer applied and the rest hear the outcome. */
+  async apply({ subject, state, holders }: Entry, answer: Answer): Promise<ApplyResult> {
+    // An asker that polls reads the stored outcome, so storing it is all there is to do.
+    if (state.asker.is === 'polling') return { status: 'applied' };
+    const holder = holders.at(-1);
+    if (!holder) return { status: 'stale' };
+    const actuator = this.#bySource.get(subject.source);
+    if (!actuator) return { status: 'applied' };
+
+    const approval = { ...approvalOf(subject, { ...state, closedAt: this.clock.now() }), status: outcomeOf(answer) };
+    try {
+      const result = await attempt(this.clock, (signal) =>
+        actuator.apply({ approval, answer, target: holder.target }, signal),
+      );
+      if (result.status === 'applied') return result;
+      return {
+        status: result.status === 'stale' ? 'stale' : 'unknown',
+        reason: result.reason && this.masker.mask(result.reason),
+      };
+    } catch (error) {
+      this.log.warn(`could not apply the answer to ${subject.id}: ${messageOf(error)}`);
+      return { status: 'unknown', reason: this.masker.mask(messageOf(error)) };
+    }
+  }
+}

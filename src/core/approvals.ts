@@ -1,0 +1,101 @@
+import { inject, injectable } from 'tsyringe';
+import type { Clock } from '../contract/host.js';
+import type { Answer, AnswerResult, Approval } from '../contract/model.js';
+import { Courier } from './courier.js';
+import { Engine } from './engine.js';
+import type { Entry } from './entry.js';
+import { Ports } from './ports.js';
+import { Refusal } from './refusal.js';
+import { isOpen, type State } from './state.js';
+import { approvalOf, CHOICES } from './subject.js';
+import { visible, visibleLine } from './visible.js';
+
+/** How long an answer waits for an asker that is reconnecting, before it is reported as `applying`. */
+const AWAY_WAIT_MS = 3000;
+
+/** The core as people see it: what waits, and the ways to answer. */
+@injectable()
+export class Approvals {
+  constructor(
+    @inject(Engine) private readonly engine: Engine,
+    @inject(Courier) private readonly courier: Courier,
+    @inject(Ports.clock) private readonly clock: Clock,
+  ) {}
+
+  /** Oldest first. */
+  pending(): Approval[] {
+    const approvals: Approval[] = [];
+    for (const { subject, shown } of this.engine.entries()) {
+      if (shown?.status === 'pending' && subject.kind !== 'notification') approvals.push(approvalOf(subject, shown));
+    }
+    return approvals;
+  }
+
+  get(id: string): Approval | undefined {
+    const entry = this.#find(id);
+    return entry?.shown && approvalOf(entry.subject, entry.shown);
+  }
+
+  /** Like `get`, but an unknown id is refused. */
+  require(id: string): Approval {
+    return this.get(id) ?? unknown(id);
+  }
+
+  trace(id: string): { at: string; what: string }[] {
+    const { trace } = this.#find(id)?.shown ?? unknown(id);
+    return trace.map(([at, what]) => ({ at: new Date(at).toISOString(), what }));
+  }
+
+  /** @param sink The sink that carried the answer, if one did. */
+  async answer(id: string, { choice, by, reason }: Answer, sink?: string): Promise<AnswerResult> {
+    const entry = this.#find(id) ?? unknown(id);
+    if (!CHOICES.some((offered) => offered.id === choice)) {
+      throw new Refusal(400, `the choice must be ${CHOICES.map((offered) => `"${offered.id}"`).join(' or ')}`);
+    }
+    if (entry.state.status === 'pending' && choice === 'allow' && sink && this.courier.cuts(sink, entry.subject)) {
+      throw new Refusal(403, `${sink} could not show all of ${id}; approve it from its link or an app`);
+    }
+    this.engine.assertRunning();
+    const answer: Answer = { choice, by: visibleLine(by), reason: reason?.trim() ? visible(reason.trim()) : undefined };
+    if (entry.state.status === 'pending') this.engine.dispatch(entry, { type: 'answered', answer });
+    const won = entry.state.answer === answer;
+    if (won) this.courier.resetCooldowns(entry.subject);
+    const state = await this.#outcome(entry);
+    const accepted = won && state.status !== 'withdrawn' && state.status !== 'passed';
+    return { accepted, approval: approvalOf(entry.subject, state) };
+  }
+
+  /** Hands back one approval, or with no id all that hide their asker's own prompt. Returns those it passed. */
+  async release(id: string | undefined, by: string): Promise<Approval[]> {
+    this.engine.assertRunning();
+    const named =
+      id === undefined
+        ? [...this.engine.entries()].filter(({ state }) => state.hidesPrompt)
+        : [this.#find(id) ?? unknown(id)];
+    const entries = named.filter(({ state }) => state.status === 'pending');
+    for (const entry of entries)
+      this.engine.dispatch(entry, { type: 'ended', status: 'passed', cause: { by, reason: 'released' } });
+    return Promise.all(
+      entries.map(async (entry): Promise<Approval> => approvalOf(entry.subject, await this.#outcome(entry))),
+    );
+  }
+
+  #find(id: string): Entry | undefined {
+    const entry = this.engine.find(id);
+    return entry?.subject.kind === 'notification' ? undefined : entry;
+  }
+
+  async #outcome(entry: Entry): Promise<State> {
+    const closed = entry.when((state) => !isOpen(state));
+    if (entry.state.asker.is !== 'away') return closed;
+    await entry.when((state) => state.status !== 'pending');
+    return new Promise<State>((resolve) => {
+      const cancel = this.clock.after(AWAY_WAIT_MS, () => resolve(entry.shown ?? entry.state));
+      void closed.then(resolve).finally(cancel);
+    });
+  }
+}
+
+function unknown(id: string): never {
+  throw new Refusal(404, `no approval has the id "${visibleLine(id)}"`);
+}

@@ -1,0 +1,181 @@
+import { inject, injectable } from 'tsyringe';
+import type { Clock, Log } from '../contract/host.js';
+import type { ClosedApproval, Subject } from '../contract/model.js';
+import { Applier } from './applier.js';
+import { Courier } from './courier.js';
+import { Entry } from './entry.js';
+import { Events } from './events.js';
+import { Journal } from './journal.js';
+import { LIMITS, MIB } from './limits.js';
+import { isSettled, nextDeadline, type Opening, open, transition } from './machine.js';
+import { type ApprovalStore, Ports } from './ports.js';
+import { Refusal } from './refusal.js';
+import { type Effect, type Event, isOpen, type State } from './state.js';
+import { approvalOf } from './subject.js';
+
+/** Timers stand still while a machine sleeps, so a long wait looks at the time again this often. */
+const LONGEST_TIMER_MS = 60_000;
+
+/** Runs the state machine: feeds it events and time, stores each change, and only then acts on it. */
+@injectable()
+export class Engine {
+  readonly #entries = new Map<string, Entry>();
+  readonly #byIdentity = new Map<string, Entry>();
+  readonly #applying = new Set<Promise<void>>();
+  readonly #journal: Journal;
+  #size = 0;
+  #phase: 'running' | 'draining' | 'stopped' = 'running';
+
+  constructor(
+    @inject(Ports.store) private readonly store: ApprovalStore,
+    @inject(Ports.clock) private readonly clock: Clock,
+    @inject(Ports.log) private readonly log: Log,
+    @inject(Courier) private readonly courier: Courier,
+    @inject(Applier) private readonly applier: Applier,
+    @inject(Events) private readonly events: Events,
+  ) {
+    this.#journal = new Journal(store, clock, log, this.#afterCommit.bind(this));
+  }
+
+  /** Takes up what the last run left. Call it before anything is opened. */
+  start(): void {
+    for (const record of this.store.unsettled()) {
+      const entry = new Entry(record, true);
+      this.#remember(entry);
+      this.dispatch(entry, { type: 'restarted' });
+    }
+  }
+
+  /** Lets answers in hand be applied, and leaves the rest stored as it is for the next run. */
+  async stop(): Promise<void> {
+    this.#phase = 'draining';
+    this.#journal.flush();
+    this.courier.stop();
+    await Promise.all(this.#applying);
+    this.#journal.flush();
+    this.#phase = 'stopped';
+    this.#journal.close();
+    for (const entry of this.#entries.values()) entry.timer?.cancel();
+  }
+
+  entries(): Iterable<Entry> {
+    return this.#entries.values();
+  }
+
+  /** Settled records come from the store, as entries that nothing can change. */
+  find(id: string): Entry | undefined {
+    const entry = this.#entries.get(id);
+    const record = entry ? undefined : this.store.find(id);
+    return record ? new Entry(record, true) : entry;
+  }
+
+  findLatest(identity: string): Entry | undefined {
+    const entry = this.#byIdentity.get(identity);
+    const record = entry ? undefined : this.store.findLatest(identity);
+    return record ? new Entry(record, true) : entry;
+  }
+
+  open(subject: Subject, identity: string | undefined, opening: Opening): Entry {
+    this.assertRunning();
+    const { state, effects } = open(opening, this.clock.now());
+    const entry = new Entry({ subject, identity, state }, false);
+    if (this.#entries.size >= LIMITS.pendingCount || this.#size + entry.size > LIMITS.pendingChars) {
+      const limit = `${LIMITS.pendingCount} approvals or ${LIMITS.pendingChars / MIB} MiB of text`;
+      throw new Refusal(429, `too much is pending (the limit is ${limit}); answer some first`);
+    }
+    this.#remember(entry);
+    this.#journal.add(entry, effects);
+    this.log.debug(`${subject.id} opened by ${subject.source}`);
+    return entry;
+  }
+
+  assertRunning(): void {
+    if (this.#phase !== 'running') throw new Refusal(503, 'watchctl is stopping');
+  }
+
+  dispatch(entry: Entry, event: Event): void {
+    if (this.#phase === 'stopped' || (this.#phase === 'draining' && event.type === 'tick')) return;
+    if (this.#entries.get(entry.subject.id) !== entry) return;
+    const { state, effects } = transition(entry.state, event, this.clock.now());
+    entry.state = state;
+    this.#journal.add(entry, effects);
+  }
+
+  #afterCommit(entry: Entry, state: State, effects: readonly Effect[], stored: boolean): void {
+    // Nothing may act on an open state that is not on disk. A closed one is only news, and must still get out.
+    if (!stored && isOpen(state)) {
+      if (!entry.withActuator) this.dispatch(entry, { type: 'unstored' });
+      for (const effect of effects) {
+        if (effect.type === 'send')
+          this.dispatch(entry, { type: 'reported', sink: effect.sink, report: { status: 'cancelled' } });
+      }
+      return;
+    }
+    entry.show(state);
+    for (const effect of effects) this.#perform(entry, state, effect);
+    if (entry.state === state && isSettled(state) && (stored || !entry.onDisk)) this.#forget(entry);
+    else this.#schedule(entry);
+  }
+
+  #perform(entry: Entry, state: State, effect: Effect): void {
+    const { subject } = entry;
+    switch (effect.type) {
+      case 'send': {
+        const { sink } = effect;
+        const held = this.courier.send(sink, entry, (report) =>
+          this.dispatch(entry, { type: 'reported', sink, report }),
+        );
+        if (held) this.dispatch(entry, { type: 'held', sink });
+        return;
+      }
+      case 'retract': {
+        const { sink } = effect;
+        const closed = approvalOf(subject, state) as ClosedApproval;
+        this.courier.retract(sink, closed, state.deliveries[sink]?.handle, (ok) =>
+          this.dispatch(entry, { type: 'retracted', sink, ok }),
+        );
+        return;
+      }
+      case 'apply': {
+        entry.withActuator = true;
+        const applying = this.applier.apply(entry, effect.answer).then((result) => {
+          this.#applying.delete(applying);
+          this.dispatch(entry, { type: 'applied', result });
+        });
+        this.#applying.add(applying);
+        return;
+      }
+      case 'closed':
+        this.courier.cancel(subject);
+        this.log.debug(`${subject.id} ${state.status} by ${state.cause?.by}`);
+        if (subject.kind !== 'notification') this.events.emit('closed', approvalOf(subject, state) as ClosedApproval);
+    }
+  }
+
+  #schedule(entry: Entry): void {
+    const at = nextDeadline(entry.state);
+    if (entry.timer?.at === at) return;
+    entry.timer?.cancel();
+    entry.timer = undefined;
+    if (at === Infinity) return;
+    const cancel = this.clock.after(Math.min(Math.max(at - this.clock.now(), 0), LONGEST_TIMER_MS), () => {
+      entry.timer = undefined;
+      if (this.clock.now() >= at) this.dispatch(entry, { type: 'tick' });
+      else this.#schedule(entry);
+    });
+    entry.timer = { at, cancel };
+  }
+
+  #remember(entry: Entry): void {
+    this.#entries.set(entry.subject.id, entry);
+    if (entry.identity) this.#byIdentity.set(entry.identity, entry);
+    this.#size += entry.size;
+  }
+
+  #forget(entry: Entry): void {
+    entry.timer?.cancel();
+    if (!this.#entries.delete(entry.subject.id)) return;
+    if (entry.identity && this.#byIdentity.get(entry.identity) === entry) this.#byIdentity.delete(entry.identity);
+    this.#size -= entry.size;
+  }
+}

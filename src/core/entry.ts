@@ -1,0 +1,55 @@
+import type { Subject } from '../contract/model.js';
+import type { StoredRecord } from './ports.js';
+import type { State } from './state.js';
+import { sizeOf } from './subject.js';
+
+/** One asker's live connection to an approval. */
+export interface Holder {
+  target: unknown;
+}
+
+interface Waiter {
+  test: (state: State) => boolean;
+  resolve: (state: State) => void;
+}
+
+/** An approval or notification in memory, from when it opens until it has settled. */
+export class Entry implements StoredRecord {
+  readonly subject: Subject;
+  readonly identity: string | undefined;
+  readonly size: number;
+  /** The latest state, which may not be stored yet. */
+  state: State;
+  /** The state that callers may see: stored, or closed. Undefined until the first commit. */
+  shown: State | undefined;
+  /** The store has a row for it. */
+  onDisk: boolean;
+  holders: Holder[] = [];
+  withActuator: boolean = false;
+  timer: { at: number; cancel(): void } | undefined;
+  #waiters: Waiter[] = [];
+
+  constructor({ subject, identity, state }: StoredRecord, onDisk: boolean) {
+    this.subject = subject;
+    this.identity = identity;
+    this.size = sizeOf(subject);
+    this.state = state;
+    this.onDisk = onDisk;
+    this.shown = onDisk ? state : undefined;
+  }
+
+  /** Resolves with the first state to be shown that passes the test. */
+  when(test: (state: State) => boolean): Promise<State> {
+    if (this.shown && test(this.shown)) return Promise.resolve(this.shown);
+    return new Promise<State>((resolve) => this.#waiters.push({ test, resolve }));
+  }
+
+  show(state: State): void {
+    this.shown = state;
+    this.#waiters = this.#waiters.filter(({ test, resolve }) => {
+      const passed = test(state);
+      if (passed) resolve(state);
+      return !passed;
+    });
+  }
+}

@@ -1,0 +1,28 @@
+import { inject, injectable } from 'tsyringe';
+import type { HostEvents, Log } from '../contract/host.js';
+import { Ports } from './ports.js';
+import { messageOf } from './refusal.js';
+
+type Listeners = { [Name in keyof HostEvents]: ((value: HostEvents[Name]) => void)[] };
+
+/** Tells plugins what happens. A listener that throws does not keep the news from the others. */
+@injectable()
+export class Events {
+  readonly #listeners: Listeners = { closed: [], activity: [] };
+
+  constructor(@inject(Ports.log) private readonly log: Log) {}
+
+  on<Name extends keyof HostEvents>(name: Name, listener: (value: HostEvents[Name]) => void): void {
+    this.#listeners[name].push(listener);
+  }
+
+  emit<Name extends keyof HostEvents>(name: Name, value: HostEvents[Name]): void {
+    for (const listener of this.#listeners[name]) {
+      try {
+        listener(value);
+      } catch (error) {
+        this.log.warn(`a listener for "${name}" failed: ${messageOf(error)}`);
+      }
+    }
+  }
+}

@@ -1,0 +1,104 @@
+import { inject, injectable } from 'tsyringe';
+import type { Ask, Cause, Clock, SourceHost, Ticket } from '../contract/host.js';
+import type { Approval, ClosedApproval, Message } from '../contract/model.js';
+import { Engine } from './engine.js';
+import type { Entry, Holder } from './entry.js';
+import { Events } from './events.js';
+import { LIMITS } from './limits.js';
+import type { Planner } from './policy.js';
+import { Ports } from './ports.js';
+import { type Event, isOpen } from './state.js';
+import { approvalOf, identityOf, sessionOf, subjectOf } from './subject.js';
+import { head, visible, visibleLine } from './visible.js';
+
+class EntryTicket implements Ticket {
+  readonly id: string;
+  readonly createdAtMs: number;
+  readonly #engine: Engine;
+  readonly #entry: Entry;
+  readonly #holder: Holder;
+
+  constructor(engine: Engine, entry: Entry, target: unknown) {
+    this.id = entry.subject.id;
+    this.createdAtMs = Date.parse(entry.subject.createdAt);
+    this.#engine = engine;
+    this.#entry = entry;
+    this.#holder = { target };
+    entry.holders.push(this.#holder);
+  }
+
+  async stored(): Promise<Approval> {
+    return approvalOf(this.#entry.subject, await this.#entry.when(() => true));
+  }
+
+  async closed(): Promise<ClosedApproval> {
+    return approvalOf(this.#entry.subject, await this.#entry.when((state) => !isOpen(state))) as ClosedApproval;
+  }
+
+  withdraw(cause: Cause): void {
+    this.#end({ type: 'ended', status: 'withdrawn', cause });
+  }
+
+  pass(cause: Cause): void {
+    this.#engine.dispatch(this.#entry, { type: 'ended', status: 'passed', cause });
+  }
+
+  leave(graceMs: number = 0): void {
+    const others = this.#entry.holders.filter((holder) => holder !== this.#holder);
+    if (others.length > 0) this.#entry.holders = others;
+    else this.#end({ type: 'left', graceMs });
+  }
+
+  /** With no holder left, an answer that is stored but not yet applied finds the prompt stale. */
+  #end(event: Event): void {
+    this.#entry.holders = [];
+    this.#engine.dispatch(this.#entry, event);
+  }
+}
+
+/** The core as sources see it. */
+@injectable()
+export class Intake {
+  constructor(
+    @inject(Engine) private readonly engine: Engine,
+    @inject(Events) private readonly events: Events,
+    @inject(Ports.planner) private readonly plan: Planner,
+    @inject(Ports.clock) private readonly clock: Clock,
+    @inject(Ports.machine) private readonly machine: string,
+  ) {}
+
+  open(source: string, ask: Ask): Ticket {
+    const identity = ask.key === undefined ? undefined : identityOf(source, ask.key, ask);
+    let entry = identity === undefined ? undefined : this.engine.findLatest(identity);
+    if (entry) {
+      this.engine.assertRunning();
+      this.engine.dispatch(entry, { type: 'rejoined', polling: ask.polled ?? false });
+    }
+    if (!entry || entry.state.status === 'withdrawn') {
+      const subject = subjectOf(ask, { kind: 'permission', source, machine: this.machine, now: this.clock.now() });
+      const { timeoutMs, hidesPrompt } = ask;
+      const asker = { is: ask.polled ? 'polling' : 'waiting' } as const;
+      entry = this.engine.open(subject, identity, { plan: this.plan(subject), asker, timeoutMs, hidesPrompt });
+    }
+    return new EntryTicket(this.engine, entry, ask.target);
+  }
+
+  notify(source: string, message: Message): ReturnType<SourceHost['notify']> {
+    const subject = subjectOf(message, { kind: 'notification', source, machine: this.machine, now: this.clock.now() });
+    const opening = { plan: this.plan(subject), asker: { is: 'none' }, timeoutMs: LIMITS.notificationLifeMs } as const;
+    const entry = this.engine.open(subject, undefined, opening);
+    return {
+      withdraw: (): void => this.engine.dispatch(entry, { type: 'ended', status: 'withdrawn', cause: { by: 'asker' } }),
+    };
+  }
+
+  report(source: string, { text, tool, session }: Parameters<SourceHost['report']>[0]): void {
+    this.events.emit('activity', {
+      source,
+      session: sessionOf(session, source, this.machine),
+      tool: tool && visibleLine(tool),
+      text: visible(text.length > LIMITS.activityChars ? `${head(text, LIMITS.activityChars)}…` : text),
+      at: new Date(this.clock.now()).toISOString(),
+    });
+  }
+}

@@ -1,0 +1,174 @@
+/** The life of an approval, as a pure function of state, event and time. */
+import type { Cause } from '../contract/host.js';
+import type { Answer, Outcome } from '../contract/model.js';
+import type { ApplyResult } from '../contract/plugins.js';
+import { Draft } from './draft.js';
+import * as escalation from './escalation.js';
+import { LIMITS } from './limits.js';
+import { type Asker, type Event, isOpen, type Plan, type State, type Transition } from './state.js';
+
+export interface Opening {
+  plan: Plan;
+  asker: Asker;
+  /** How long the asker waits. */
+  timeoutMs?: number;
+  hidesPrompt?: boolean;
+}
+
+const ASKER_GONE: Cause = { by: 'asker', reason: 'it stopped waiting' };
+
+export function outcomeOf(answer: Answer): Outcome {
+  return answer.choice === 'allow' ? 'allowed' : 'denied';
+}
+
+export function open({ plan, asker, timeoutMs, hidesPrompt }: Opening, now: number): Transition {
+  const lifeMs = Math.min(plan.timeoutMs ?? Infinity, timeoutMs ?? Infinity);
+  const expiresAt = lifeMs === Infinity ? undefined : now + lifeMs;
+  const onTimeout = asker.is === 'none' ? 'pass' : plan.onTimeout;
+  const draft = new Draft(
+    {
+      status: 'pending',
+      asker,
+      hidesPrompt,
+      expiresAt,
+      onTimeout,
+      steps: plan.steps,
+      begun: 0,
+      deliveries: {},
+      trace: [],
+    },
+    now,
+  );
+  draft.note(`opened under policy ${plan.policy}`);
+  escalate(draft);
+  return draft;
+}
+
+export function transition(state: State, event: Event, now: number): Transition {
+  const draft = new Draft(state, now);
+  // Deadlines come first, so a late timer cannot let an answer in after its time.
+  if (event.type !== 'restarted' && event.type !== 'unstored') expire(draft);
+  handle(draft, event);
+  escalate(draft);
+  return draft;
+}
+
+/** When the next `tick` is due, or Infinity. */
+export function nextDeadline(state: State): number {
+  if (!isOpen(state)) return escalation.nextDeliveryAt(state);
+  const expiry = state.status === 'pending' ? (state.expiresAt ?? Infinity) : Infinity;
+  if (state.asker.is === 'away') return Math.min(state.asker.until, expiry);
+  return state.status === 'pending' ? Math.min(expiry, escalation.nextDeliveryAt(state)) : Infinity;
+}
+
+/** Closed, with every sink told: nothing more will happen. */
+export function isSettled(state: State): boolean {
+  return !isOpen(state) && Object.values(state.deliveries).every((delivery) => delivery.state === 'done');
+}
+
+/** The actuator has the answer, or may have. From here only its report, or a crash, decides the outcome. */
+function isWithActuator(state: State): boolean {
+  return state.status === 'applying' && state.asker.is !== 'away';
+}
+
+function handle(draft: Draft, event: Event): void {
+  const { state } = draft;
+  const undecided = isOpen(state) && !isWithActuator(state);
+  switch (event.type) {
+    case 'tick':
+      return;
+    case 'answered':
+      if (state.status === 'pending' && state.asker.is !== 'none') accept(draft, event.answer);
+      return;
+    case 'applied':
+      if (isWithActuator(state) && state.answer) finish(draft, state.answer, event.result);
+      return;
+    case 'ended':
+      if (undecided) close(draft, event.status, event.cause);
+      return;
+    case 'left':
+      if (!undecided || state.asker.is !== 'waiting') return;
+      state.asker = { is: 'away', until: draft.now + event.graceMs };
+      return expire(draft);
+    case 'rejoined':
+      if (undecided) rejoin(draft, event.polling);
+      return;
+    case 'restarted':
+      return restart(draft);
+    case 'unstored':
+      if (isOpen(state)) close(draft, 'passed', { by: 'watchctl', reason: 'it could not be stored' });
+      return;
+    case 'held':
+      return draft.note(`${event.sink}: held by its cooldown`);
+    case 'reported':
+      return escalation.recordReport(draft, event.sink, event.report);
+    case 'retracted':
+      return escalation.recordRetraction(draft, event.sink, event.ok);
+  }
+}
+
+function expire(draft: Draft): void {
+  const { state, now } = draft;
+  if (isOpen(state) && state.asker.is === 'away' && state.asker.until <= now) {
+    close(draft, 'withdrawn', ASKER_GONE);
+  } else if (state.status === 'pending' && (state.expiresAt ?? Infinity) <= now) {
+    const cause: Cause = { by: 'timeout', reason: 'Nobody answered in time.' };
+    if (state.onTimeout === 'deny') accept(draft, { choice: 'deny', ...cause });
+    else close(draft, 'passed', cause);
+  }
+}
+
+/** Nobody is alerted while the asker is away: after a reboot the prompt is most likely gone. */
+function escalate(draft: Draft): void {
+  const { state } = draft;
+  if (!isOpen(state)) return escalation.retryDue(draft);
+  if (state.status !== 'pending' || state.asker.is === 'away') return;
+  if (state.asker.is === 'none' && escalation.told(state)) return close(draft, 'passed', { by: 'watchctl' });
+  escalation.advanceSteps(draft);
+  if (state.hidesPrompt && escalation.nobodyReached(state)) {
+    return close(draft, 'passed', { by: 'watchctl', reason: 'nobody could be reached' });
+  }
+  escalation.retryDue(draft);
+}
+
+function accept(draft: Draft, answer: Answer): void {
+  draft.state.status = 'applying';
+  draft.state.answer = answer;
+  draft.note(`${answer.by} answered ${answer.choice}`);
+  if (isWithActuator(draft.state)) draft.effects.push({ type: 'apply', answer });
+}
+
+function finish(draft: Draft, answer: Answer, result: ApplyResult): void {
+  if (result.status === 'applied') close(draft, outcomeOf(answer), { by: answer.by, reason: answer.reason });
+  else if (result.status === 'unknown') close(draft, 'unknown', { by: answer.by, reason: result.reason });
+  else close(draft, 'withdrawn', { ...ASKER_GONE, reason: result.reason ?? ASKER_GONE.reason });
+}
+
+function rejoin(draft: Draft, polling: boolean): void {
+  const { state } = draft;
+  if (state.asker.is !== 'polling') state.asker = { is: polling ? 'polling' : 'waiting' };
+  draft.note('the asker rejoined');
+  if (state.answer) draft.effects.push({ type: 'apply', answer: state.answer });
+}
+
+function restart(draft: Draft): void {
+  const { state } = draft;
+  draft.note('the daemon restarted');
+  escalation.resumeDeliveries(draft);
+  if (isWithActuator(state)) {
+    close(draft, 'unknown', {
+      by: state.answer?.by ?? 'watchctl',
+      reason: 'the daemon stopped while applying the answer',
+    });
+  } else if (state.asker.is === 'waiting' || state.asker.is === 'away') {
+    state.asker = { is: 'away', until: draft.now + LIMITS.restartGraceMs };
+  }
+  expire(draft);
+}
+
+function close(draft: Draft, status: Outcome, cause: Cause): void {
+  Object.assign(draft.state, { status, cause, closedAt: draft.now });
+  draft.note(`${status} by ${cause.by}`);
+  draft.effects.push({ type: 'closed' });
+  escalation.retractAll(draft);
+}

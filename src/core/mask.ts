@@ -1,0 +1,91 @@
+export const MASK = '•••';
+
+/** A character that means nothing to a shell. Only runs of these are ever hidden. */
+const INERT = String.raw`[^\s'"\`$;&|<>(){}\[\]\\*?]`;
+const INERT_RUN = new RegExp(`${INERT}+`, 'g');
+const LEADING_WORD = new RegExp(`^${INERT}+`);
+const NAME = String.raw`(?:passw(?:or)?d|passphrase|[_-]pass|[_-]pwd|secret|token|credentials?|apikey|[_-]key|[_-]auth)`;
+/** After a space, a word that starts like a path or an option may be an operand, so it stays in sight. */
+const SPACED = String.raw`[ \t]{1,8}(?![-/.~])`;
+
+/** In each of these, group 1 stays and the rest of the match is hidden. */
+const SHAPES: readonly RegExp[] = [
+  new RegExp(
+    String.raw`(authorization["']?: {0,8}["']?(?:bearer|basic|token|bot) {1,8}|bearer {1,8}(?=${INERT}{8}))${INERT}+`,
+    'gi',
+  ),
+  new RegExp(String.raw`(://[\w.%+~-]{0,256}:)(?:(?![/#])${INERT}){1,512}(?=@)`, 'g'),
+  new RegExp(String.raw`(\bcurl\b[^\n;&|]{0,300}? (?:-u ?|--user[ =])["']?[\w.@+-]{1,256}:)${INERT}+`, 'g'),
+  new RegExp(String.raw`(\b(?:sshpass -p ?|mysql(?:dump)?\b[^\n;&|]{0,300}? -p)["']?)${INERT}+`, 'g'),
+  /(\b(?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|sk-|[sr]k_(?:live|test)_|npm_|hf_|AKIA|ASIA|AIza|eyJ))[\w-]{16}[\w.-]*/g,
+  /((?<!\d)\d{8,10}:)AA[\w-]{33}/g,
+];
+const PRIVATE_KEY = /(PRIVATE KEY-----)((?:(?:\\r)?(?:\n[+-]?|\\n)[A-Za-z0-9+/=]{16,80}){1,200})/g;
+
+/** `NAME=value`, `"name": "value"` and `--name value`; the value is a quoted text on one line, or one word. */
+const NAMED = new RegExp(
+  String.raw`(${NAME}["']?(?:=|:(?=["'])|(?::| =)${SPACED})|--[a-z-]{0,40}(?:password|token|secret|api-key)${SPACED})` +
+    String.raw`(?:(["'])([^\n"']{1,512})\2|(["']?)${INERT}+)`,
+  'gi',
+);
+/** One stretch of shell text after which it is certain that no quote is open. */
+const PLAIN_STRETCH = /[^'"`\\]+|\\\n|'[^'\\\n]*'|"[^"\\`(\n]*"/y;
+
+function hideWords(text: string): string {
+  return text.replace(INERT_RUN, MASK);
+}
+
+/** Returns a test, for rising offsets, of whether a quote at that offset opens a string rather than closes one. */
+function quoteScanner(text: string): (offset: number) => boolean {
+  let plainTo = 0;
+  return (offset: number): boolean => {
+    while (plainTo < offset) {
+      PLAIN_STRETCH.lastIndex = plainTo;
+      plainTo = PLAIN_STRETCH.test(text) ? PLAIN_STRETCH.lastIndex : Infinity;
+    }
+    return plainTo === offset;
+  };
+}
+
+function maskNamed(text: string): string {
+  const opensAt = quoteScanner(text);
+  return text.replace(
+    NAMED,
+    (
+      _match: string,
+      name: string,
+      quote: string | undefined,
+      quoted: string,
+      opening: string,
+      offset: number,
+    ): string => {
+      if (!quote) return name + opening + MASK;
+      // In `echo 'TOKEN='; rm x; echo ''` what looks like a value is code, so only its first word may go.
+      const isData = opensAt(offset + name.length) && !(quote === '"' ? /[$`]/ : /\$\(|`/).test(quoted);
+      const masked = isData ? hideWords(quoted) : quoted.replace(LEADING_WORD, MASK);
+      return name + quote + masked + quote;
+    },
+  );
+}
+
+/** Hides secrets in text, and never the shell syntax in or around them. */
+export class Masker {
+  readonly #secrets: readonly string[];
+
+  /** @param secrets Configured values, which are hidden wherever they appear. */
+  constructor(secrets: Iterable<string>) {
+    const forms = [...secrets].flatMap((secret: string): string[] => [secret, encodeURIComponent(secret)]);
+    this.#secrets = [...new Set(forms)].filter((form) => form.length >= 4).sort((a, b) => b.length - a.length);
+  }
+
+  /** Hides the configured secrets alone. */
+  scrub(text: string): string {
+    return this.#secrets.reduce((rest, secret) => rest.replaceAll(secret, hideWords), text);
+  }
+
+  /** Also hides whatever has the shape of a secret. */
+  mask(text: string): string {
+    const keyless = this.scrub(text).replace(PRIVATE_KEY, `$1\n${MASK}`);
+    return maskNamed(SHAPES.reduce((rest, shape) => rest.replace(shape, `$1${MASK}`), keyless));
+  }
+}

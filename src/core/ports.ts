@@ -1,0 +1,37 @@
+/** What the core needs from the outside, and the tokens under which the daemon provides it. */
+import type { Subject } from '../contract/model.js';
+import type { State } from './state.js';
+
+export interface StoredRecord {
+  subject: Subject;
+  /** A digest of source, key and content, when the asker gave a key. */
+  identity: string | undefined;
+  state: State;
+}
+
+export interface Write extends StoredRecord {
+  isNew: boolean;
+  settled: boolean;
+}
+
+export interface ApprovalStore {
+  /** Makes all of the writes durable, or throws having made none. */
+  commit(writes: readonly Write[]): void;
+  unsettled(): StoredRecord[];
+  find(id: string): StoredRecord | undefined;
+  findLatest(identity: string): StoredRecord | undefined;
+}
+
+export interface LinkMaker {
+  urlFor(id: string): string;
+}
+
+export const Ports = {
+  clock: Symbol('Clock'),
+  log: Symbol('Log'),
+  store: Symbol('ApprovalStore'),
+  links: Symbol('LinkMaker'),
+  planner: Symbol('Planner'),
+  /** This machine's name. */
+  machine: Symbol('Machine'),
+} as const;

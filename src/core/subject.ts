@@ -1,0 +1,87 @@
+/** Turns what a source says into what the core keeps, and that into what callers see. */
+import { hash, randomFillSync } from 'node:crypto';
+import { posix } from 'node:path';
+import type { Approval, Choice, Message, Session, Subject } from '../contract/model.js';
+import type { State } from './state.js';
+import { visible, visibleLine } from './visible.js';
+
+export const CHOICES: readonly Choice[] = Object.freeze([
+  { id: 'allow', label: 'Approve' },
+  { id: 'deny', label: 'Deny' },
+]);
+
+const ID_ALPHABET = '0123456789abcdefghjkmnpqrstvwxyz';
+const ID_LENGTH = 12;
+const entropy = new Uint8Array(ID_LENGTH * 256);
+let entropyUsed = entropy.length;
+
+/** Sixty random bits, so that a mistyped id names nothing. */
+export function newId(): string {
+  if (entropyUsed === entropy.length) {
+    randomFillSync(entropy);
+    entropyUsed = 0;
+  }
+  let id = '';
+  while (id.length < ID_LENGTH) id += ID_ALPHABET.charAt((entropy[entropyUsed++] ?? 0) % ID_ALPHABET.length);
+  return id;
+}
+
+export function sessionOf(given: Partial<Session> | undefined, source: string, machine: string): Session {
+  const cwd = given?.cwd ? visibleLine(posix.normalize(given.cwd)) : undefined;
+  return {
+    id: visibleLine(given?.id ?? source),
+    machine: visibleLine(given?.machine ?? machine),
+    agent: given?.agent && visibleLine(given.agent),
+    project: given?.project ? visibleLine(given.project) : cwd && posix.basename(cwd),
+    cwd,
+  };
+}
+
+export function subjectOf(
+  message: Message,
+  { kind, source, machine, now }: Pick<Subject, 'kind' | 'source'> & { machine: string; now: number },
+): Subject {
+  const labels = message.labels && Object.entries(message.labels).map((pair) => pair.map(visibleLine));
+  return {
+    id: newId(),
+    kind,
+    source,
+    session: sessionOf(message.session, source, machine),
+    title: visibleLine(message.title),
+    detail: visible(message.detail ?? ''),
+    format: message.format ?? 'text',
+    tool: message.tool && visibleLine(message.tool),
+    labels: labels && Object.fromEntries(labels),
+    createdAt: new Date(now).toISOString(),
+  };
+}
+
+/** The content counts as well as the key, so a reused key can never inherit an answer to something else. */
+export function identityOf(source: string, key: string, { title, detail, tool, session, labels }: Message): string {
+  const sortedLabels = Object.entries(labels ?? {}).sort(([a], [b]) => (a < b ? -1 : 1));
+  const content = [source, key, title, detail, tool, session?.id, session?.machine, session?.cwd, sortedLabels];
+  return hash('sha256', JSON.stringify(content), 'base64url');
+}
+
+/** The characters that a subject keeps in memory. */
+export function sizeOf({ title, detail, tool = '', session, labels = {} }: Subject): number {
+  const texts = [title, detail, tool, ...Object.values(session), ...Object.entries(labels).flat()];
+  return texts.reduce((sum: number, text: string | undefined) => sum + (text?.length ?? 0), 0);
+}
+
+function isoTime(ms: number | undefined): string | undefined {
+  return ms === undefined ? undefined : new Date(ms).toISOString();
+}
+
+export function approvalOf(subject: Subject, state: State): Approval {
+  const cause = state.cause ?? state.answer;
+  return {
+    ...subject,
+    status: state.status,
+    choices: CHOICES,
+    expiresAt: isoTime(state.expiresAt),
+    closedAt: isoTime(state.closedAt),
+    by: cause?.by,
+    reason: cause?.reason,
+  };
+}

@@ -1,0 +1,66 @@
+import 'reflect-metadata';
+import { hostname } from 'node:os';
+import { join } from 'node:path';
+import { container, type DependencyContainer, type InjectionToken } from 'tsyringe';
+import type { Config } from '../config/load.js';
+import { socketPath } from '../config/paths.js';
+import type { Clock, Log } from '../contract/host.js';
+import { Applier } from '../core/applier.js';
+import { Approvals } from '../core/approvals.js';
+import { Courier } from '../core/courier.js';
+import { Engine } from '../core/engine.js';
+import { Events } from '../core/events.js';
+import { Intake } from '../core/intake.js';
+import { Masker } from '../core/mask.js';
+import { defaultPlan, planner } from '../core/policy.js';
+import { Ports } from '../core/ports.js';
+import { Feeds } from '../http/feeds.js';
+import { Links } from '../http/links.js';
+import { Pairing } from '../http/pairing.js';
+import { Routes } from '../http/routes.js';
+import { SqliteApprovals } from '../store/approvals.js';
+import { Database } from '../store/database.js';
+import { Devices } from '../store/devices.js';
+import { systemClock } from './clock.js';
+import { Tokens } from './tokens.js';
+
+export interface Wiring {
+  config: Config;
+  stateDir: string;
+  masker: Masker;
+  log: Log;
+}
+
+/** Services that several others inject, and that must be one instance for the whole daemon. */
+const SHARED: readonly (new (...parts: never[]) => unknown)[] = [
+  Applier,
+  Approvals,
+  Courier,
+  Devices,
+  Engine,
+  Events,
+  Feeds,
+  Intake,
+  Links,
+  Pairing,
+  Routes,
+];
+
+/** One daemon's container. It opens the store, and so takes the lock. Register over a token to swap a service. */
+export function createContainer({ config, stateDir, masker, log }: Wiring): DependencyContainer {
+  const child = container.createChildContainer();
+  const fallback = defaultPlan(config.sinks.map(({ name, plugin }) => ({ name, stream: plugin.stream ?? false })));
+  child.registerInstance(Tokens.container, child);
+  child.registerInstance(Tokens.config, config);
+  child.registerInstance(Tokens.socketPath, socketPath(stateDir));
+  child.registerInstance(Masker, masker);
+  child.registerInstance(Ports.log, log);
+  child.registerInstance<Clock>(Ports.clock, systemClock);
+  child.registerInstance(Ports.machine, hostname().replace(/\.local$/, ''));
+  child.registerInstance(Ports.planner, planner(config.policies, fallback));
+  child.registerInstance(Database, new Database(join(stateDir, 'watchctl.db')));
+  child.registerSingleton(Ports.store, SqliteApprovals);
+  child.register(Ports.links, { useToken: Links });
+  for (const service of SHARED) child.registerSingleton(service as InjectionToken & (new () => unknown));
+  return child;
+}

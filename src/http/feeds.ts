@@ -1,0 +1,105 @@
+import type { ServerResponse } from 'node:http';
+import { inject, injectable } from 'tsyringe';
+import type { Log } from '../contract/host.js';
+import type { Feed, RouteRequest } from '../contract/http.js';
+import { LIMITS } from '../core/limits.js';
+import { Ports } from '../core/ports.js';
+import { Refusal } from '../core/refusal.js';
+import { COMMON_HEADERS, type Exchange } from './exchange.js';
+
+const HEARTBEAT_MS = 20_000;
+
+interface Reader {
+  response: ServerResponse;
+  deviceId: string | undefined;
+  /** The first event may be larger than the backlog limit, so it is not counted until it has left. */
+  allowanceBytes: number;
+}
+
+function frame(event: string, data: unknown): string {
+  return `event: ${event}\ndata: ${JSON.stringify(data)}\n\n`;
+}
+
+class EventFeed implements Feed {
+  readonly #readers = new Set<Reader>();
+  #unsent = '';
+
+  constructor(private readonly log: Log) {}
+
+  get readers(): number {
+    return this.#readers.size;
+  }
+
+  attach(request: RouteRequest, event: string, data: unknown): void {
+    if (this.#readers.size >= LIMITS.streamCount)
+      throw new Refusal(429, `the limit of ${LIMITS.streamCount} open streams is reached`);
+    // Earlier events are already part of what this reader starts with.
+    this.flush();
+    const first = Buffer.from(frame(event, data));
+    const response = (request as Exchange).take();
+    response.writeHead(200, { 'content-type': 'text/event-stream', 'x-accel-buffering': 'no', ...COMMON_HEADERS });
+    if (response.req.method === 'HEAD' || response.destroyed) return void response.end();
+
+    const reader: Reader = { response, deviceId: request.device?.id, allowanceBytes: first.length };
+    this.#readers.add(reader);
+    response.write(first, () => {
+      reader.allowanceBytes = 0;
+    });
+    // Heartbeats keep a healthy socket busy, so this fires only when queued bytes stop moving.
+    response.setTimeout(LIMITS.streamStallMs, () => this.#dropStalled(reader));
+    const heartbeat = setInterval(() => response.writableLength === 0 && response.write(':\n\n'), HEARTBEAT_MS);
+    response.on('close', () => {
+      clearInterval(heartbeat);
+      this.#readers.delete(reader);
+    });
+  }
+
+  /** The events of one event-loop turn are encoded once, and go to each reader in one write. */
+  broadcast(event: string, data: unknown): void {
+    if (this.#readers.size === 0) return;
+    if (this.#unsent === '') setImmediate(() => this.flush());
+    this.#unsent += frame(event, data);
+  }
+
+  flush(): void {
+    if (this.#unsent === '') return;
+    const bytes = Buffer.from(this.#unsent);
+    this.#unsent = '';
+    for (const reader of this.#readers) {
+      if (reader.response.writableLength > LIMITS.streamBacklogBytes + reader.allowanceBytes) this.#dropStalled(reader);
+      else reader.response.write(bytes);
+    }
+  }
+
+  dropDevice(id: string): void {
+    for (const reader of this.#readers) if (reader.deviceId === id) this.#drop(reader);
+  }
+
+  #dropStalled(reader: Reader): void {
+    this.log.warn('dropped an event stream whose reader fell behind');
+    this.#drop(reader);
+  }
+
+  #drop(reader: Reader): void {
+    this.#readers.delete(reader);
+    reader.response.destroy();
+  }
+}
+
+/** Makes feeds, and reaches all of them when a device is revoked. */
+@injectable()
+export class Feeds {
+  readonly #feeds: EventFeed[] = [];
+
+  constructor(@inject(Ports.log) private readonly log: Log) {}
+
+  create(): Feed {
+    const feed = new EventFeed(this.log);
+    this.#feeds.push(feed);
+    return feed;
+  }
+
+  dropDevice(id: string): void {
+    for (const feed of this.#feeds) feed.dropDevice(id);
+  }
+}

@@ -1,0 +1,133 @@
+import { hash } from 'node:crypto';
+import type { RequestListener } from 'node:http';
+import { Router, type RouterContext } from '@koa/router';
+import type { ValidateFunction } from 'ajv';
+import Koa from 'koa';
+import { inject, injectable } from 'tsyringe';
+import { explain } from '../config/explain.js';
+import { compile } from '../config/validator.js';
+import type { Log } from '../contract/host.js';
+import type { Caller, Reply, Route } from '../contract/http.js';
+import { LIMITS } from '../core/limits.js';
+import { Masker } from '../core/mask.js';
+import { Ports } from '../core/ports.js';
+import { messageOf, Refusal } from '../core/refusal.js';
+import { type Device, Devices } from '../store/devices.js';
+import { parseForm, parseJson, readText } from './body.js';
+import { Exchange, respond } from './exchange.js';
+
+/** Lets a caller in, or throws. It returns the device, if a device is calling. */
+type Guard = (token: string) => Device | undefined;
+
+/** The table of routes. Each carries its own check of the caller; none relies on a path prefix. */
+@injectable()
+export class Routes {
+  readonly #router = new Router({ sensitive: true });
+  readonly #taken = new Set<string>();
+  readonly #localRequests = new WeakSet<object>();
+  #early: (() => Promise<void>)[] | undefined = [];
+
+  constructor(
+    @inject(Devices) private readonly devices: Devices,
+    @inject(Masker) private readonly masker: Masker,
+    @inject(Ports.log) private readonly log: Log,
+  ) {}
+
+  add<Body>(route: Route<Body>): void {
+    const name = `${route.method} ${route.path}`;
+    if (this.#taken.has(name)) throw new Error(`the route ${name} is already in use`);
+    this.#taken.add(name);
+    const guard = this.#guardFor(route.caller);
+    let validate: ValidateFunction | undefined;
+
+    this.#router.register(route.path, [route.method], async (context: RouterContext): Promise<void> => {
+      context.respond = false;
+      let reply: Reply | undefined;
+      try {
+        const local = this.#localRequests.has(context.req);
+        const device = local ? undefined : guard(/^bearer +(.+)$/i.exec(context.get('authorization'))?.[1] ?? '');
+        let body: unknown;
+        if (route.method === 'POST') {
+          const text = await readText(
+            context.req,
+            route.caller.is === 'asker' ? LIMITS.askBodyBytes : LIMITS.otherBodyBytes,
+          );
+          body = route.encoding === 'form' ? parseForm(text) : parseJson(text);
+          if (route.schema) check((validate ??= compile(route.schema, 'first')), body);
+        }
+        const exchange = new Exchange(context, body, local, device);
+        reply = await (route as Route).handle(exchange);
+        if (!reply && !exchange.taken) throw new Error('the handler gave no reply');
+      } catch (error) {
+        reply = this.#failure(route, error);
+      }
+      if (reply && !context.res.headersSent) respond(context.res, reply);
+    });
+  }
+
+  /** @param local Whether the listener is the user's own Unix socket. */
+  listener(local: boolean): RequestListener {
+    const app = new Koa();
+    app.silent = true;
+    app.use(this.#router.routes());
+    app.use((context: Koa.Context): void => {
+      context.respond = false;
+      respond(context.res, { status: 404, json: { error: `there is no route ${context.method} ${context.path}` } });
+    });
+    const handle = app.callback();
+    return (request, response): void => {
+      if (local) this.#localRequests.add(request);
+      if (this.#early) this.#early.push(() => handle(request, response));
+      else void handle(request, response);
+    };
+  }
+
+  /** Starts serving, first of all the requests that came while the daemon was starting. */
+  open(): void {
+    const early = this.#early ?? [];
+    this.#early = undefined;
+    for (const handle of early) void handle();
+  }
+
+  #guardFor(caller: Caller): Guard {
+    const refuse = (status: number, message: string): never => {
+      throw new Refusal(status, message);
+    };
+    switch (caller.is) {
+      case 'anyone':
+        return (): undefined => undefined;
+      case 'owner':
+        return (): never => refuse(403, 'this route is served only on the Unix socket');
+      case 'device':
+        return (token: string): Device =>
+          this.devices.withToken(token) ?? refuse(401, 'this needs the token of a paired device; run `watchctl pair`');
+      case 'asker': {
+        // Comparing digests tells a timing attacker nothing about the token.
+        const digest = caller.token && hash('sha256', caller.token);
+        const advice = digest
+          ? "this needs the source's bearer token"
+          : 'this source has no `token`, so it is served only on the Unix socket';
+        return (token: string): undefined => (hash('sha256', token) === digest ? undefined : refuse(401, advice));
+      }
+      default:
+        throw new Error('a route must state its caller: owner, device, asker or anyone');
+    }
+  }
+
+  #failure(route: Pick<Route, 'method' | 'path' | 'caller'>, error: unknown): Reply {
+    // By name, as a plugin may have its own copy of the class.
+    const status = error instanceof Error && error.name === 'Refusal' ? (error as Refusal).status : 500;
+    const isLostPrompt = route.caller.is === 'asker' && status !== 401;
+    if (status === 500 || isLostPrompt) this.log.warn(`${route.method} ${route.path}: ${messageOf(error)}`);
+    return {
+      status,
+      json: { error: status === 500 ? 'internal error; see the log' : this.masker.scrub(messageOf(error)) },
+    };
+  }
+}
+
+function check(validate: ValidateFunction, body: unknown): void {
+  if (validate(body)) return;
+  const [first] = explain(validate.errors ?? [], 'the body');
+  throw new Refusal(400, first?.message ?? 'the body is not valid');
+}
