@@ -1,6 +1,6 @@
 import { inject, injectable } from 'tsyringe';
 import type { Clock, Log } from '../contract/host.js';
-import type { Answer } from '../contract/model.js';
+import type { Answer, ClosedApproval } from '../contract/model.js';
 import type { Actuator, ApplyResult } from '../contract/plugins.js';
 import { attempt } from './attempt.js';
 import type { Entry } from './entry.js';
@@ -34,7 +34,11 @@ export class Applier {
     const actuator = this.#bySource.get(subject.source);
     if (!actuator) return { status: 'applied' };
 
-    const approval = { ...approvalOf(subject, { ...state, closedAt: this.clock.now() }), status: outcomeOf(answer) };
+    const approval = approvalOf(subject, {
+      ...state,
+      status: outcomeOf(answer),
+      closedAt: this.clock.now(),
+    }) as ClosedApproval;
     try {
       const result = await attempt(this.clock, (signal) =>
         actuator.apply({ approval, answer, target: holder.target }, signal),

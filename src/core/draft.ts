@@ -12,7 +12,22 @@ export class Draft implements Transition {
     state: State,
     readonly now: number,
   ) {
-    this.state = { ...state, deliveries: { ...state.deliveries }, trace: state.trace.slice() };
+    // Every key is present from the start: in Node 20, adding one to a spread copy is many times slower.
+    this.state = {
+      status: state.status,
+      asker: state.asker,
+      hidesPrompt: state.hidesPrompt,
+      expiresAt: state.expiresAt,
+      onTimeout: state.onTimeout,
+      steps: state.steps,
+      begun: state.begun,
+      nextStepAt: state.nextStepAt,
+      deliveries: Object.assign({}, state.deliveries),
+      answer: state.answer,
+      cause: state.cause,
+      closedAt: state.closedAt,
+      trace: state.trace.slice(),
+    } satisfies Record<keyof State, unknown>;
   }
 
   /** Adds to the trace. A full one keeps its start and its latest entries. */

@@ -16,6 +16,13 @@ import { approvalOf } from './subject.js';
 /** Timers stand still while a machine sleeps, so a long wait looks at the time again this often. */
 const LONGEST_TIMER_MS = 60_000;
 
+/** Forgetting these in a crash repeats a send that alerts nobody, so they are stored with the next change. */
+function isHarmlessToLose(event: Event): boolean {
+  if (event.type !== 'reported') return event.type === 'held';
+  const { status, pushed, retractable } = event.report;
+  return status === 'unreachable' || (status === 'sent' && !pushed && !retractable);
+}
+
 /** Runs the state machine: feeds it events and time, stores each change, and only then acts on it. */
 @injectable()
 export class Engine {
@@ -95,10 +102,16 @@ export class Engine {
 
   dispatch(entry: Entry, event: Event): void {
     if (this.#phase === 'stopped' || (this.#phase === 'draining' && event.type === 'tick')) return;
-    if (this.#entries.get(entry.subject.id) !== entry) return;
+    if (isSettled(entry.state)) return;
     const { state, effects } = transition(entry.state, event, this.clock.now());
+    const wasStored = entry.shown === entry.state;
     entry.state = state;
-    this.#journal.add(entry, effects);
+    if (wasStored && effects.length === 0 && state.status === 'pending' && isHarmlessToLose(event)) {
+      entry.show(state);
+      this.#schedule(entry);
+    } else {
+      this.#journal.add(entry, effects);
+    }
   }
 
   #afterCommit(entry: Entry, state: State, effects: readonly Effect[], stored: boolean): void {
@@ -113,7 +126,7 @@ export class Engine {
     }
     entry.show(state);
     for (const effect of effects) this.#perform(entry, state, effect);
-    if (entry.state === state && isSettled(state) && (stored || !entry.onDisk)) this.#forget(entry);
+    if (isSettled(state) && (stored || !entry.onDisk)) this.#forget(entry);
     else this.#schedule(entry);
   }
 

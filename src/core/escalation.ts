@@ -11,6 +11,11 @@ function backoffMs(failures: number, firstMs: number): number {
   return Math.min(firstMs * 2 ** (failures - 1), LONGEST_RETRY_MS);
 }
 
+/** Like one that was sent, it is free to send. It has every key, so that copies of it stay fast. */
+function untried(): Delivery {
+  return { state: 'sent', failures: 0, dueAt: undefined, retractable: undefined, pushed: undefined, handle: undefined };
+}
+
 function deliveryTo(state: State, sink: string): Delivery | undefined {
   return Object.hasOwn(state.deliveries, sink) ? state.deliveries[sink] : undefined;
 }
@@ -33,7 +38,7 @@ export function advanceSteps(draft: Draft): void {
     state.begun += 1;
     state.nextStepAt = state.begun < state.steps.length ? draft.now + step.waitMs : undefined;
     for (const sink of step.notify) {
-      const delivery = deliveryTo(state, sink) ?? { state: 'sent', failures: 0 };
+      const delivery = deliveryTo(state, sink) ?? untried();
       if (delivery.state === 'sent') begin(draft, sink, 'send', delivery);
     }
   }

@@ -62,11 +62,10 @@ export class Journal {
     try {
       this.store.commit(
         entries.map(
-          ({ subject, identity, state, onDisk }): Write => ({
+          ({ subject, identity, state }): Write => ({
             subject,
             identity,
             state,
-            isNew: !onDisk,
             settled: isSettled(state),
           }),
         ),

@@ -167,7 +167,9 @@ function restart(draft: Draft): void {
 }
 
 function close(draft: Draft, status: Outcome, cause: Cause): void {
-  Object.assign(draft.state, { status, cause, closedAt: draft.now });
+  draft.state.status = status;
+  draft.state.cause = cause;
+  draft.state.closedAt = draft.now;
   draft.note(`${status} by ${cause.by}`);
   draft.effects.push({ type: 'closed' });
   escalation.retractAll(draft);

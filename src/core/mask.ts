@@ -20,12 +20,13 @@ const SHAPES: readonly RegExp[] = [
   /(\b(?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|sk-|[sr]k_(?:live|test)_|npm_|hf_|AKIA|ASIA|AIza|eyJ))[\w-]{16}[\w.-]*/g,
   /((?<!\d)\d{8,10}:)AA[\w-]{33}/g,
 ];
-const PRIVATE_KEY = /(PRIVATE KEY-----)((?:(?:\\r)?(?:\n[+-]?|\\n)[A-Za-z0-9+/=]{16,80}){1,200})/g;
+const PRIVATE_KEY = /(?<=PRIVATE KEY-----)(?:(?:\\r)?(?:\n[+-]?|\\n)[A-Za-z0-9+/=]{16,80}){1,200}/g;
+const KEY_LINE = /(\n[+-]?|\\n)[A-Za-z0-9+/=]+/g;
 
 /** `NAME=value`, `"name": "value"` and `--name value`; the value is a quoted text on one line, or one word. */
 const NAMED = new RegExp(
-  String.raw`(${NAME}["']?(?:=|:(?=["'])|(?::| =)${SPACED})|--[a-z-]{0,40}(?:password|token|secret|api-key)${SPACED})` +
-    String.raw`(?:(["'])([^\n"']{1,512})\2|(["']?)${INERT}+)`,
+  String.raw`(${NAME}(?:\\?["'])?(?:=|:(?=\\?["'])|(?::| =)${SPACED})|--[a-z-]{0,40}(?:password|token|secret|api-key)${SPACED})` +
+    String.raw`(?:(["'])([^\n"']{1,512})\2|((?:\\?["'])?)${INERT}+)`,
   'gi',
 );
 /** One stretch of shell text after which it is certain that no quote is open. */
@@ -85,7 +86,7 @@ export class Masker {
 
   /** Also hides whatever has the shape of a secret. */
   mask(text: string): string {
-    const keyless = this.scrub(text).replace(PRIVATE_KEY, `$1\n${MASK}`);
+    const keyless = this.scrub(text).replace(PRIVATE_KEY, (key) => key.replace(KEY_LINE, `$1${MASK}`));
     return maskNamed(SHAPES.reduce((rest, shape) => rest.replace(shape, `$1${MASK}`), keyless));
   }
 }

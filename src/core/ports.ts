@@ -10,7 +10,7 @@ export interface StoredRecord {
 }
 
 export interface Write extends StoredRecord {
-  isNew: boolean;
+  /** This is its last write. */
   settled: boolean;
 }
 

@@ -1,5 +1,5 @@
 /** Turns what a source says into what the core keeps, and that into what callers see. */
-import { hash, randomFillSync } from 'node:crypto';
+import { hash, randomInt } from 'node:crypto';
 import { posix } from 'node:path';
 import type { Approval, Choice, Message, Session, Subject } from '../contract/model.js';
 import type { State } from './state.js';
@@ -10,20 +10,10 @@ export const CHOICES: readonly Choice[] = Object.freeze([
   { id: 'deny', label: 'Deny' },
 ]);
 
-const ID_ALPHABET = '0123456789abcdefghjkmnpqrstvwxyz';
-const ID_LENGTH = 12;
-const entropy = new Uint8Array(ID_LENGTH * 256);
-let entropyUsed = entropy.length;
-
-/** Sixty random bits, so that a mistyped id names nothing. */
-export function newId(): string {
-  if (entropyUsed === entropy.length) {
-    randomFillSync(entropy);
-    entropyUsed = 0;
-  }
-  let id = '';
-  while (id.length < ID_LENGTH) id += ID_ALPHABET.charAt((entropy[entropyUsed++] ?? 0) % ID_ALPHABET.length);
-  return id;
+/** Three digits of the time keep the store's index writes together. Nine random ones make a mistyped id name nothing. */
+export function newId(now: number): string {
+  const digits = (value: number, count: number): string => value.toString(32).padStart(count, '0');
+  return digits(Math.floor(now / 1000) % 32 ** 3, 3) + digits(randomInt(32 ** 9), 9);
 }
 
 export function sessionOf(given: Partial<Session> | undefined, source: string, machine: string): Session {
@@ -43,7 +33,7 @@ export function subjectOf(
 ): Subject {
   const labels = message.labels && Object.entries(message.labels).map((pair) => pair.map(visibleLine));
   return {
-    id: newId(),
+    id: newId(now),
     kind,
     source,
     session: sessionOf(message.session, source, machine),
@@ -76,8 +66,17 @@ function isoTime(ms: number | undefined): string | undefined {
 export function approvalOf(subject: Subject, state: State): Approval {
   const cause = state.cause ?? state.answer;
   return {
-    ...subject,
+    id: subject.id,
+    kind: subject.kind,
     status: state.status,
+    source: subject.source,
+    session: subject.session,
+    title: subject.title,
+    detail: subject.detail,
+    format: subject.format,
+    tool: subject.tool,
+    labels: subject.labels,
+    createdAt: subject.createdAt,
     choices: CHOICES,
     expiresAt: isoTime(state.expiresAt),
     closedAt: isoTime(state.closedAt),

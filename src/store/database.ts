@@ -5,7 +5,9 @@ import { messageOf } from '../core/refusal.js';
 import { MIGRATIONS } from './migrations.js';
 
 /** libsql aborts the process on a boolean and cuts text at a NUL, so only these are bound, and free text goes in as JSON. */
-type Value = string | number | null;
+export type Value = string | number | null;
+
+const ROWS_PER_CALL = 16;
 
 /** The one connection to the store. It holds SQLite's file lock until it closes or the process dies. */
 export class Database {
@@ -21,7 +23,7 @@ export class Database {
       createPrivately(path);
       this.#db = db = new Libsql(path, { timeout: 0 });
       db.exec('PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL');
-      db.exec('PRAGMA journal_size_limit = 16777216');
+      db.exec('PRAGMA wal_autocheckpoint = 2000; PRAGMA journal_size_limit = 16777216');
       this.transaction(() => this.#migrate());
     } catch (error) {
       db?.close();
@@ -37,6 +39,18 @@ export class Database {
 
   run(sql: string, ...values: Value[]): number {
     return this.#prepare(sql).run(values).changes;
+  }
+
+  /** Runs `INSERT INTO table` or the like for many rows. A call into libsql costs more than a row, so they go in groups. */
+  runForRows(verb: string, rows: readonly (readonly Value[])[]): void {
+    const placeholders = `(${rows[0]?.map(() => '?').join()})`;
+    for (let start = 0; start < rows.length; start += ROWS_PER_CALL) {
+      const group = rows.slice(start, start + ROWS_PER_CALL);
+      this.run(
+        `${verb} VALUES ${placeholders}${`,${placeholders}`.repeat(group.length - 1)}`,
+        ...([] as Value[]).concat(...group),
+      );
+    }
   }
 
   all<Row>(sql: string, ...values: Value[]): Row[] {

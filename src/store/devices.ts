@@ -28,7 +28,7 @@ export class Devices {
   }
 
   add(name: string | undefined): { device: Device; token: string } {
-    const id = newId();
+    const id = newId(this.clock.now());
     const device: Device = {
       id,
       name: visibleLine(name?.trim() || `device ${id}`),

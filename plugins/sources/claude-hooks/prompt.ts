@@ -54,11 +54,11 @@ export class Prompt implements OpenPrompt, HeldRequest {
     this.#message = describe(payload);
     this.#held = request.hold();
     this.#ticket = host.open({
-      ...this.#message,
       key,
       timeoutMs: key ? HOOK_TIMEOUT_MS : undefined,
       hidesPrompt: this.#isHidden,
       target: this,
+      ...this.#message,
     });
 
     if (!this.#isGate) this.#call = conversation.calls.prompted(payload, this);

@@ -36,7 +36,7 @@ const BODY = {
 type Body = FromSchema<typeof BODY>;
 
 function askOf({ session, cwd, timeout, ...rest }: Body): Ask {
-  return { ...rest, session: { id: session, cwd }, timeoutMs: timeout === undefined ? undefined : durationMs(timeout) };
+  return { session: { id: session, cwd }, timeoutMs: timeout === undefined ? undefined : durationMs(timeout), ...rest };
 }
 
 /** Lets any script, CI job or other agent ask. */
@@ -48,7 +48,7 @@ export default defineSource({
     function holdForAnswer(request: RouteRequest<Body>): undefined {
       const held = request.hold();
       const target: HeldRequest = { respond: (approval) => held.send(approval) };
-      const ticket = host.open({ ...askOf(request.body), target });
+      const ticket = host.open({ target, ...askOf(request.body) });
       const graceMs = request.body.key && !request.local ? REJOIN_GRACE_MS : 0;
       held.onHangUp(() => ticket.leave(graceMs));
       ticket
@@ -58,7 +58,7 @@ export default defineSource({
     }
 
     async function acceptForPolling({ body }: RouteRequest<Body>): Promise<Reply> {
-      const ticket = host.open({ ...askOf({ timeout: POLLED_TIMEOUT, ...body }), polled: true });
+      const ticket = host.open({ polled: true, ...askOf({ timeout: POLLED_TIMEOUT, ...body }) });
       return { status: 202, json: await ticket.stored() };
     }
 

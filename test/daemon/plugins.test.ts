@@ -1,0 +1,97 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect } from 'chai';
+import { failureOf, ROOT, until } from '../support/basics.js';
+import { startDaemon } from '../support/daemon.js';
+
+const guide = readFileSync(join(ROOT, 'docs/plugins.md'), 'utf8');
+const example = (name) => new RegExp(`\`\`\`js\\n(// ${name}\\n.*?)\`\`\``, 's').exec(guide)[1];
+
+const ANSWERS = `export default { kind: 'sink', name: 'yes', create: (options, host) => ({
+  send(notice) { void host.answer(notice.id, { choice: 'allow' }); return { status: 'sent' }; } }) };`;
+
+describe("a user's plugin", () => {
+  it('loads from an npm package beside the config', async () => {
+    const files = {
+      'node_modules/watchctl-yes/package.json': JSON.stringify({
+        name: 'watchctl-yes',
+        type: 'module',
+        exports: { import: './main.js' },
+      }),
+      'node_modules/watchctl-yes/main.js': ANSWERS,
+    };
+    const daemon = await startDaemon({ sinks: { robot: { type: 'watchctl-yes' } } }, { files });
+    expect((await daemon.local('/hooks/ask', { body: { title: 'A' } })).json).to.include({
+      status: 'allowed',
+      by: 'robot',
+    });
+  });
+
+  it("can be the guide's sink, source and actuator, working together", async () => {
+    const files = Object.fromEntries(['lamp.mjs', 'doorbell.mjs', 'latch.mjs'].map((name) => [name, example(name)]));
+    const daemon = await startDaemon(
+      {
+        sources: { door: { type: './doorbell.mjs', actuator: 'latch' } },
+        actuators: { latch: { type: './latch.mjs' } },
+        sinks: { lamp: { type: './lamp.mjs', colour: 'red' } },
+      },
+      { files },
+    );
+    const { json } = await daemon.local('/hooks/door', { body: { door: 'front' } });
+    const logs = (text) => until(() => daemon.logged.some((line) => line.includes(text)), text);
+    await logs('lamp: red for box: Open the front door?');
+    await daemon.answer(json.id, 'allow');
+    await logs('latch: opening the front door');
+    await logs('lamp: off, as it was allowed');
+  });
+
+  it('has its options checked against its own schema', async () => {
+    const { message } = await failureOf(
+      startDaemon(
+        { sinks: { lamp: { type: './lamp.mjs', color: 'red' } } },
+        { files: { 'lamp.mjs': example('lamp.mjs') } },
+      ),
+    );
+    expect(message).to.contain('unknown key "color" in sinks.lamp; did you mean "colour"?');
+  });
+
+  for (const [what, code, expected] of [
+    ['does not parse', 'export default {', /cannot load ".\/p.mjs"/],
+    ['is no plugin', 'export const a = 1;', /needs kind, name and create/],
+    [
+      'is of another kind',
+      "export default { kind: 'source', name: 'p', create() {} }",
+      /is a source; move it under sources/,
+    ],
+    [
+      'has no send',
+      "export default { kind: 'sink', name: 'p', create: () => ({}) }",
+      /sink "p" could not start: .* send\(\)/,
+    ],
+    [
+      'fails to start',
+      "export default { kind: 'sink', name: 'p', create: () => ({ send() {}, start() { throw new Error('no bulb'); } }) }",
+      /sink "p" could not start: no bulb/,
+    ],
+  ]) {
+    it(`is named when it ${String(what)}`, async () => {
+      expect(
+        (await failureOf(startDaemon({ sinks: { p: { type: './p.mjs' } } }, { files: { 'p.mjs': code } }))).message,
+      ).to.match(expected);
+    });
+  }
+
+  it('cannot leak a configured secret through an error', async () => {
+    const code = `export default { kind: 'sink', name: 'p', schema: { properties: { hook: { writeOnly: true } } },
+      create: ({ hook }) => ({ send() { throw new Error('bad ' + hook); } }) };`;
+    const daemon = await startDaemon(
+      { sinks: { p: { type: './p.mjs', hook: 'https://h/very-private' } } },
+      { files: { 'p.mjs': code } },
+    );
+    const { id } = await daemon.raise('ask', { title: 'A' });
+    const trace = await until(
+      async () => /.*bad.*/.exec((await daemon.local(`/api/v1/approvals/${id}/trace`)).text)?.[0],
+    );
+    expect(trace + daemon.logged.join()).not.to.contain('very-private');
+  });
+});

@@ -1,0 +1,39 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { networkInterfaces } from 'node:os';
+import { join } from 'node:path';
+import { ROOT } from './basics.js';
+
+export function onPath(name) {
+  return process.env.PATH.split(':')
+    .map((dir) => join(dir, name))
+    .find((path) => existsSync(path));
+}
+
+export function claudePath() {
+  const scope = join(ROOT, 'test/agents/node_modules/@anthropic-ai');
+  const platform = existsSync(scope) && readdirSync(scope).find((name) => name.startsWith('claude-code-'));
+  return platform && join(scope, platform, 'claude');
+}
+
+const apt = (name, debianPackage = name) => ({ found: () => onPath(name), advice: `apt-get install ${debianPackage}` });
+
+const TOOLS = {
+  curl: apt('curl'),
+  tmux: apt('tmux'),
+  ps: apt('ps', 'procps'),
+  chromium: apt('chromium'),
+  claude: { found: claudePath, advice: 'npm ci --prefix test/agents --ignore-scripts' },
+  'a loopback-only network': {
+    found: () => Object.values(networkInterfaces()).every((addresses) => addresses.every(({ internal }) => internal)),
+    advice: 'apt-get install util-linux iproute2 (Linux only)',
+  },
+};
+
+/** A suite that needs system tools. Without them it is skipped by name, and in CI it fails. */
+export function describeWith(tools, title, suite) {
+  const missing = tools.filter((tool) => !TOOLS[tool].found());
+  if (missing.length === 0) return describe(title, suite);
+  const why = missing.map((tool) => `needs ${tool}: ${TOOLS[tool].advice}`).join('; ');
+  const fail = () => Promise.reject(new Error(why));
+  return describe(title, () => it(`is skipped; it ${why}`, process.env.CI === 'true' ? fail : undefined));
+}
