@@ -6,7 +6,7 @@ import { Engine } from './engine.js';
 import type { Entry } from './entry.js';
 import { Ports } from './ports.js';
 import { Refusal } from './refusal.js';
-import { isOpen, type State } from './state.js';
+import { isClosed, type State } from './state.js';
 import { approvalOf, CHOICES } from './subject.js';
 import { visible, visibleLine } from './visible.js';
 
@@ -86,7 +86,7 @@ export class Approvals {
   }
 
   async #outcome(entry: Entry): Promise<State> {
-    const closed = entry.when((state) => !isOpen(state));
+    const closed = entry.when(isClosed);
     if (entry.state.asker.is !== 'away') return closed;
     await entry.when((state) => state.status !== 'pending');
     return new Promise<State>((resolve) => {

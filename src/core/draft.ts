@@ -26,14 +26,14 @@ export class Draft implements Transition {
       answer: state.answer,
       cause: state.cause,
       closedAt: state.closedAt,
-      trace: state.trace.slice(),
+      trace: state.trace,
     } satisfies Record<keyof State, unknown>;
   }
 
   /** Adds to the trace. A full one keeps its start and its latest entries. */
   note(what: string): void {
     const { trace } = this.state;
-    if (trace.length >= LIMITS.traceEntries) trace.splice(TRACE_START, 1);
-    trace.push([this.now, what]);
+    const kept = trace.length < LIMITS.traceEntries ? trace : trace.toSpliced(TRACE_START, 1);
+    this.state.trace = kept.concat([[this.now, what]]);
   }
 }

@@ -1,7 +1,7 @@
-import type { Subject } from '../contract/model.js';
+import type { ClosedApproval, Subject } from '../contract/model.js';
 import type { StoredRecord } from './ports.js';
-import type { State } from './state.js';
-import { sizeOf } from './subject.js';
+import { isClosed, type State } from './state.js';
+import { approvalOf, sizeOf } from './subject.js';
 
 /** One asker's live connection to an approval. */
 export interface Holder {
@@ -40,8 +40,19 @@ export class Entry implements StoredRecord {
 
   /** Resolves with the first state to be shown that passes the test. */
   when(test: (state: State) => boolean): Promise<State> {
-    if (this.shown && test(this.shown)) return Promise.resolve(this.shown);
-    return new Promise<State>((resolve) => this.#waiters.push({ test, resolve }));
+    return new Promise<State>((resolve) => this.#wait(test, resolve));
+  }
+
+  closed(): Promise<ClosedApproval> {
+    return new Promise<ClosedApproval>((resolve) => {
+      this.#wait(isClosed, (state) => resolve(approvalOf(this.subject, state) as ClosedApproval));
+    });
+  }
+
+  #wait(test: Waiter['test'], resolve: Waiter['resolve']): void {
+    if (this.shown && test(this.shown)) resolve(this.shown);
+    // `concat` makes an array of just the right size, where `push` reserves room for many more.
+    else this.#waiters = this.#waiters.concat({ test, resolve });
   }
 
   show(state: State): void {

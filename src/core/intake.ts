@@ -7,7 +7,7 @@ import { Events } from './events.js';
 import { LIMITS } from './limits.js';
 import type { Planner } from './policy.js';
 import { Ports } from './ports.js';
-import { type Event, isOpen } from './state.js';
+import type { Event } from './state.js';
 import { approvalOf, identityOf, sessionOf, subjectOf } from './subject.js';
 import { head, visible, visibleLine } from './visible.js';
 
@@ -24,15 +24,15 @@ class EntryTicket implements Ticket {
     this.#engine = engine;
     this.#entry = entry;
     this.#holder = { target };
-    entry.holders.push(this.#holder);
+    entry.holders = entry.holders.concat(this.#holder);
   }
 
   async stored(): Promise<Approval> {
     return approvalOf(this.#entry.subject, await this.#entry.when(() => true));
   }
 
-  async closed(): Promise<ClosedApproval> {
-    return approvalOf(this.#entry.subject, await this.#entry.when((state) => !isOpen(state))) as ClosedApproval;
+  closed(): Promise<ClosedApproval> {
+    return this.#entry.closed();
   }
 
   withdraw(cause: Cause): void {

@@ -66,7 +66,7 @@ export interface State {
   answer?: Answer;
   cause?: Cause;
   closedAt?: number;
-  trace: TraceEntry[];
+  trace: readonly TraceEntry[];
 }
 
 /** What became of one attempt to send. */
@@ -100,4 +100,8 @@ export interface Transition {
 
 export function isOpen(state: State): boolean {
   return state.status === 'pending' || state.status === 'applying';
+}
+
+export function isClosed(state: State): boolean {
+  return !isOpen(state);
 }

@@ -5,8 +5,7 @@ import type { Device } from '../store/devices.js';
 
 export const COMMON_HEADERS = { 'cache-control': 'no-store', 'x-content-type-options': 'nosniff' } as const;
 
-/** Writes a whole reply. `done` hears once it has left. */
-export function respond(response: ServerResponse, reply: Reply, done?: () => void): void {
+export function respond(response: ServerResponse, reply: Reply): void {
   const isJson = 'json' in reply;
   const body = isJson ? JSON.stringify(reply.json) : reply.html;
   const headers: Record<string, string | number> = {
@@ -20,28 +19,40 @@ export function respond(response: ServerResponse, reply: Reply, done?: () => voi
       'referrer-policy': 'no-referrer',
     });
   if (reply.status === 401) headers['www-authenticate'] = 'Bearer';
-  response.writeHead(reply.status ?? 200, headers).end(body, done);
+  response.writeHead(reply.status ?? 200, headers).end(body);
 }
 
 class Held implements HeldReply {
-  constructor(private readonly response: ServerResponse) {}
+  /** Let go once it closes: its holder may live on, and a response keeps a whole request in memory. */
+  #response: ServerResponse | undefined;
+  #hungUp: boolean;
+  #onHangUp: (() => void)[] = [];
+  #sending: { resolve(sent: boolean): void; reject(error: Error): void } | undefined;
+
+  constructor(response: ServerResponse) {
+    this.#hungUp = response.destroyed;
+    this.#response = response.on('close', () => {
+      this.#response = undefined;
+      this.#hungUp = !response.headersSent;
+      const listeners = this.#onHangUp.splice(0);
+      if (this.#hungUp) for (const listener of listeners) listener();
+      else if (response.writableFinished) this.#sending?.resolve(true);
+      else this.#sending?.reject(new Error('the caller left while its reply was being sent'));
+    });
+  }
 
   send(json: unknown): Promise<boolean> {
-    const { response } = this;
-    if (response.headersSent || !response.socket?.writable) return Promise.resolve(false);
+    const response = this.#response;
+    if (!response?.socket?.writable || response.headersSent) return Promise.resolve(false);
     return new Promise<boolean>((resolve, reject) => {
-      response.on(
-        'close',
-        () => response.writableFinished || reject(new Error('the caller left while its reply was being sent')),
-      );
-      respond(response, { json }, () => resolve(true));
+      this.#sending = { resolve, reject };
+      respond(response, { json });
     });
   }
 
   onHangUp(listener: () => void): void {
-    const { response } = this;
-    if (response.destroyed) queueMicrotask(listener);
-    else response.on('close', () => response.headersSent || listener());
+    if (this.#hungUp) queueMicrotask(listener);
+    else this.#onHangUp = this.#onHangUp.concat(listener);
   }
 }
 

@@ -28,7 +28,7 @@ describe('the layout', () => {
   it('keeps I/O, plugins and vendors out of the core', () => {
     for (const file of sources('src/core')) {
       for (const name of importsOf(file))
-        expect(name, file.path).to.match(/^(src\/(core|contract)\/|node:(crypto|path)$|tsyringe$|picomatch$)/);
+        expect(name, file.path).to.match(/^(src\/(core|contract)\/|node:(crypto|events|path)$|tsyringe$|picomatch$)/);
       expect(file.text, file.path).not.to.match(
         /pushover|telegram|ntfy|discord|tmux|claude|codex|webhook|\bfetch\(|process\./i,
       );

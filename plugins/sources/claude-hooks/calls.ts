@@ -4,6 +4,8 @@ import type { ToolCall } from './payload.js';
 export interface Call<Prompt> {
   readonly digest: string;
   id?: string;
+  hadPrompt: boolean;
+  /** Set for as long as the call's end matters to the prompt. */
   prompt?: Prompt;
 }
 
@@ -39,12 +41,13 @@ export class Calls<Prompt> {
     const call = this.#oldest(digest, (other) => other.id === undefined) ?? this.#add(digest);
     call.id = id;
     this.#byId.set(id, call);
-    if (!call.prompt) this.rest(call);
+    if (!call.hadPrompt) this.rest(call);
   }
 
   prompted(toolCall: ToolCall, prompt: Prompt): Call<Prompt> {
     const digest = digestOf(toolCall);
-    const call = this.#oldest(digest, (other) => !other.prompt) ?? this.#add(digest);
+    const call = this.#oldest(digest, (other) => !other.hadPrompt) ?? this.#add(digest);
+    call.hadPrompt = true;
     call.prompt = prompt;
     this.#idle.delete(call);
     return call;
@@ -63,6 +66,7 @@ export class Calls<Prompt> {
 
   /** Nothing waits on this call now, so it may be forgotten when room is needed. */
   rest(call: Call<Prompt>): void {
+    call.prompt = undefined;
     if (!this.#byDigest.get(call.digest)?.has(call)) return;
     const oldest = keepLatest(this.#idle, call);
     if (oldest) this.forget(oldest);
@@ -82,7 +86,7 @@ export class Calls<Prompt> {
   }
 
   #add(digest: string): Call<Prompt> {
-    const call: Call<Prompt> = { digest };
+    const call: Call<Prompt> = { digest, id: undefined, hadPrompt: false, prompt: undefined };
     this.#byDigest.set(digest, (this.#byDigest.get(digest) ?? new Set<Call<Prompt>>()).add(call));
     return call;
   }

@@ -117,6 +117,7 @@ export class Prompt implements OpenPrompt, HeldRequest {
     const nowWaitsThere = closed.status === 'unknown' || (closed.status === 'passed' && this.#isHidden);
     if (!message || !delivered || !nowWaitsThere || this.#isGate || !this.#attended) return;
     this.#notification = this.#host.notify({ ...message, title: `Waiting at the terminal: ${message.title}` });
+    if (this.#call) this.#call.prompt = this;
     this.#conversation.prompts.add(this);
     this.#watchDialog(this.#host.clock.now() + WATCH_HANDED_BACK_MS);
   }
