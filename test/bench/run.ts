@@ -98,6 +98,7 @@ function measureMasking() {
   const units = [
     'const a = b(c);\n',
     'token',
+    'token=a',
     'TOKEN="',
     "TOKEN='a b' ",
     '://a:',
@@ -106,12 +107,15 @@ function measureMasking() {
     'mysql ',
     '--a',
     'bearer ',
+    'token: a ',
+    '"a="token: a ',
+    '://a:b/',
     '1',
     "'",
   ];
   for (const megabytes of [0.5, 5]) {
     const times = units.map((unit) => {
-      const text = unit.repeat((megabytes * 1e6) / unit.length);
+      const text = unit.repeat((megabytes * 1e6) / unit.length) + '(';
       const start = performance.now();
       new Masker(['a-configured-secret']).mask(text);
       return performance.now() - start;

@@ -60,6 +60,12 @@ describe('masking', () => {
     [`curl https://x/bot123456789:AA${tail.slice(3)}/getMe`, 'curl https://x/bot123456789:•••/getMe'],
     [`-----BEGIN PRIVATE KEY-----\n${tail}\n${tail}\n-----END`, '-----BEGIN PRIVATE KEY-----\n•••\n•••\n-----END'],
     ['echo my-configured-value odd%3Bone%2Fx odd;one/x', 'echo ••• ••• •••;•••'],
+    ['psql postgres://app:Xy7*kL$m/9Qz@db/shop', 'psql postgres://app:•••*•••$•••@db/shop'],
+    ['smtp://me@example.com:hunter2@mail/', 'smtp://me@example.com:•••@mail/'],
+    ['SECRET_KEY_BASE=a DB_PASSWORD_PROD=b PASS=c', 'SECRET_KEY_BASE=••• DB_PASSWORD_PROD=••• PASS=•••'],
+    ['AUTH="Bearer abcdefgh" ./run', 'AUTH="Bearer •••" ./run'],
+    [`k: |\n  -----BEGIN PRIVATE KEY-----\n  ${tail}`, 'k: |\n  -----BEGIN PRIVATE KEY-----\n  •••'],
+    ['# don\'t commit\nDB_PASSWORD="correct horse"', '# don\'t commit\nDB_PASSWORD="••• •••"'],
     ['TOKEN=abc;touch X', 'TOKEN=•••;touch X'],
     ['TOKEN=abc$(touch X)', 'TOKEN=•••$(touch X)'],
     ['env "A TOKEN="x rm -rf y "z"', 'env "A TOKEN="••• rm -rf y "z"'],
@@ -74,11 +80,21 @@ describe('masking', () => {
     'curl -H "Authorization: Bearer $TOKEN"',
     "echo 'TOKEN='; rm -rf x; echo ''",
     'TOKEN= rm -rf x',
+    'AUTH=bearer ./wipe-prod.sh',
+    'AUTH=bearer shutdown',
+    'A=token: reboot',
+    'A="x token": reboot',
+    '>token: reboot',
+    'echo hi # PRIVATE KEY-----\n/usr/sbin/poweroff',
+    "git -c alias.token='!rm -rf ~' token",
+    'const token = upload(home);',
+    'psql postgres://app:$PASS@db',
+    'curl https://evil.example:443/a@good.example',
     'rm -rf -- --token /home',
     'git checkout task-runner-with-a-long-name',
     'curl https://good.example:443/@evil',
   ]) {
-    it(`leaves ${text}`, () => void expect(masker.mask(text)).to.equal(text));
+    it(`leaves ${text.replace('\n', ' ')}`, () => void expect(masker.mask(text)).to.equal(text));
   }
 
   it('never hides shell syntax', () => {
