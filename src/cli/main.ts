@@ -14,6 +14,7 @@ const SETTINGS = ['--settings <file>', "the settings file to edit (default: Clau
 const program = new Command('watchctl')
   .description("Takes a coding agent's permission prompt to your phone, and brings the answer back.")
   .version(version)
+  .enablePositionalOptions()
   .exitOverride();
 
 program
@@ -91,6 +92,10 @@ program
 program
   .command('ask <title>')
   .description('ask a person, and exit 0 only if they allow it')
+  // Even for help: a script's title may be `--help`, and must not pass for an approval.
+  .exitOverride(({ code, message }): never => {
+    throw new CommanderError(EXIT.error, code, message);
+  })
   .option('-d, --detail <text>', 'the whole command or text; - reads standard input')
   .option('-t, --timeout <duration>', 'give up after this long, such as 10m')
   .option('-k, --key <key>', 'asking again with the same key and text gives the same outcome')

@@ -93,6 +93,19 @@ describe('client commands', () => {
     });
   });
 
+  it('ask never takes its text for an option that exits 0', async () => {
+    const { cli } = newMachine();
+    for (const args of [
+      ['A', '--detail', '-VERSION=1'],
+      ['A', '--detail', '--version'],
+      ['-Verbose'],
+      ['-h'],
+      ['--help'],
+    ]) {
+      expect((await cli(['ask', ...args])).code, args.join(' ')).to.equal(2);
+    }
+  });
+
   it('ask rides out a restart, and withdraws when it is interrupted', async () => {
     const { cli, serve } = newMachine();
     const first = await serve();
