@@ -37,14 +37,31 @@ wanted() {
   kill -0 $$ && kill -0 "$agent"
 }
 
-# One request, which ends early if this script or its agent dies. It gives up just before the agent's 24 hours do.
+# Status 28 is a timeout: the daemon has the socket open, but is suspended or stuck.
+hung() {
+  curl -q --silent --noproxy '*' --unix-socket "$socket" --max-time 3 http://watchctl/health
+  [ $? = 28 ]
+}
+
+# Returns once there is no point in waiting.
+watch() {
+  while :; do
+    for _ in 1 2 3 4 5 6 7 8; do
+      wanted || return
+      sleep 0.5
+    done
+    hung && hung && return
+  done
+}
+
+# One request, which ends early if `watch` returns. It gives up just before the agent's 24 hours do.
 request() {
   post --max-time 86340 -H "Watchctl-Key: $key" -H "Watchctl-Mode: $mode" -H "Watchctl-Agent-Pid: $agent" \
     -H "Watchctl-Attended: ${CLAUDE_CODE_SESSION_ATTENDED:-1}" <<EOF &
 $payload
 EOF
   curl=$!
-  { while wanted; do sleep 0.5; done; kill "$curl"; } >/dev/null &
+  { watch; kill "$curl"; } >/dev/null &
   watcher=$!
   wait "$curl"
   status=$?

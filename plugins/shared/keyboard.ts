@@ -11,20 +11,27 @@ async function terminalOf(pid: number): Promise<string | undefined> {
   return /^[a-z][\w/]*$/i.test(name) ? `/dev/${name}` : undefined;
 }
 
+/** The terminal's path, and its access time now. */
+async function markOf(pid: number): Promise<{ path: string; atimeMs: number } | undefined> {
+  const path = await terminalOf(pid);
+  if (!path) return undefined;
+  const { atimeMs, mtime } = await stat(path);
+  // Setting a recent time back makes the very next key count. Without that right, typing is noticed within 8 s.
+  if (Date.now() - atimeMs < GRAIN_MS) await utimes(path, new Date(atimeMs - GRAIN_MS), mtime).catch(() => {});
+  return { path, atimeMs: (await stat(path)).atimeMs };
+}
+
+export type KeyboardTest = () => Promise<boolean>;
+
 /**
  * Returns a test of whether a key has been pressed at a process's terminal since this call, which it tells from the
  * terminal's access time, as `w` does. With no terminal the test stays false.
  */
-export async function watchKeyboard(pid: number): Promise<() => Promise<boolean>> {
-  const never = async (): Promise<boolean> => false;
-  const path = await terminalOf(pid).catch(() => undefined);
-  const before = path && (await stat(path).catch(() => undefined));
-  if (!path || !before) return never;
-  // Setting a recent time back makes the very next key count. Without that right, typing is noticed within 8 s.
-  let lastMs = before.atimeMs;
-  if (Date.now() - lastMs < GRAIN_MS) {
-    const earlier = new Date(lastMs - GRAIN_MS);
-    await utimes(path, earlier, before.mtime).then(() => (lastMs = earlier.getTime() + 1), never);
-  }
-  return (): Promise<boolean> => stat(path).then(({ atimeMs }) => atimeMs > lastMs, never);
+export function watchKeyboard(pid: number): KeyboardTest {
+  const marking = markOf(pid).catch(() => undefined);
+  return async (): Promise<boolean> => {
+    const mark = await marking;
+    const now = mark && (await stat(mark.path).catch(() => undefined));
+    return mark !== undefined && now !== undefined && now.atimeMs > mark.atimeMs;
+  };
 }

@@ -59,8 +59,11 @@ export function explain(errors: readonly ErrorObject[], root: string, base: Path
     const { keyword, params, parentSchema, propertyName } = error;
     if (keyword === 'additionalProperties') {
       const key = params.additionalProperty as string;
-      const shown = visibleLine(head(key, 100));
-      const advice = suggest(shown, Object.keys(parentSchema?.properties ?? {}));
+      // In `{token:abc}` the value has run into the key.
+      const [name = '', value] = head(key, 100).split(/[:= ]/);
+      const shown = visibleLine(name) + (value ? '…' : '');
+      const known = Object.keys(parentSchema?.properties ?? {});
+      const advice = value && known.includes(name) ? 'put a colon and a space before its value' : suggest(name, known);
       return [{ path: [...path, key], atKey: true, message: `unknown key "${shown}" in ${place}; ${advice}` }];
     }
     if (keyword === 'required') {

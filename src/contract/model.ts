@@ -6,7 +6,7 @@ export type Outcome =
   | 'passed'
   /** The asker no longer waits. */
   | 'withdrawn'
-  /** The daemon or the actuator failed while an answer was being applied. */
+  /** The answer may or may not have taken effect, as after a crash while it was being applied. */
   | 'unknown';
 
 export type Status = 'pending' | 'applying' | Outcome;

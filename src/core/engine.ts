@@ -17,7 +17,9 @@ import { approvalOf } from './subject.js';
 const LONGEST_TIMER_MS = 60_000;
 
 /** Forgetting these in a crash repeats a send that alerts nobody, so they are stored with the next change. */
-function isHarmlessToLose(event: Event): boolean {
+function isHarmlessToLose(state: State, event: Event): boolean {
+  // A hidden prompt must remember that it reached someone, or a restart would hand it back before any app reconnects.
+  if (state.status !== 'pending' || state.hidesPrompt) return false;
   if (event.type !== 'reported') return event.type === 'held';
   const { status, pushed, retractable } = event.report;
   return status === 'unreachable' || (status === 'sent' && !pushed && !retractable);
@@ -106,7 +108,7 @@ export class Engine {
     const { state, effects } = transition(entry.state, event, this.clock.now());
     const wasStored = entry.shown === entry.state;
     entry.state = state;
-    if (wasStored && effects.length === 0 && state.status === 'pending' && isHarmlessToLose(event)) {
+    if (wasStored && effects.length === 0 && isHarmlessToLose(state, event)) {
       entry.show(state);
       this.#schedule(entry);
     } else {

@@ -6,6 +6,7 @@ export const LIMITS = {
   otherBodyBytes: 64 * 1024,
   bodyDepth: 64,
   bodyValues: 500_000,
+  hiddenChars: 500_000,
   pendingCount: 20_000,
   pendingChars: 128 * MIB,
   streamCount: 200,

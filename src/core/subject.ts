@@ -2,8 +2,10 @@
 import { hash, randomInt } from 'node:crypto';
 import { posix } from 'node:path';
 import type { Approval, Choice, Message, Session, Subject } from '../contract/model.js';
+import { LIMITS } from './limits.js';
+import { Refusal } from './refusal.js';
 import type { State } from './state.js';
-import { visible, visibleLine } from './visible.js';
+import { hasMoreHiddenThan, visible, visibleLine } from './visible.js';
 
 export const CHOICES: readonly Choice[] = Object.freeze([
   { id: 'allow', label: 'Approve' },
@@ -31,6 +33,12 @@ export function subjectOf(
   message: Message,
   { kind, source, machine, now }: Pick<Subject, 'kind' | 'source'> & { machine: string; now: number },
 ): Subject {
+  if ([message.title, message.detail ?? ''].some((text) => hasMoreHiddenThan(LIMITS.hiddenChars, text))) {
+    throw new Refusal(
+      413,
+      `the text has more than the limit of ${LIMITS.hiddenChars.toLocaleString('en')} invisible characters`,
+    );
+  }
   const labels = message.labels && Object.entries(message.labels).map((pair) => pair.map(visibleLine));
   return {
     id: newId(now),

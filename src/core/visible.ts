@@ -14,6 +14,14 @@ export function visible(text: string): string {
   });
 }
 
+/** Stops counting at the limit, so it is quick even where `visible` would not be. */
+export function hasMoreHiddenThan(limit: number, text: string): boolean {
+  if (text.length <= limit || !MAY_HIDE.test(text)) return false;
+  const hidden = new RegExp(HIDDEN);
+  for (let count = 0; count <= limit; count++) if (!hidden.test(text)) return false;
+  return true;
+}
+
 /** Like `visible`, for text that must stay on one line. */
 export function visibleLine(text: string): string {
   return visible(text).replaceAll('\n', '\\n');

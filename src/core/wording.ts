@@ -36,7 +36,7 @@ export function outcomeText({ status, by }: Pick<Approval, 'status' | 'by'>): { 
     case 'unknown':
       return {
         heading: 'Outcome unknown',
-        sentence: 'Something failed while the answer was being applied. Check the asker.',
+        sentence: 'The answer may or may not have taken effect. Check where it was asked.',
       };
   }
 }

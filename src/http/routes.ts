@@ -72,6 +72,9 @@ export class Routes {
     app.use(this.#router.routes());
     app.use((context: Koa.Context): void => {
       context.respond = false;
+      // The hook is silent, so this is the only sign that its prompts go nowhere.
+      if (local && context.get('watchctl-key'))
+        this.log.warn(`a hook posted to ${context.path}, which is no source; run \`watchctl hooks install\` again`);
       respond(context.res, { status: 404, json: { error: `there is no route ${context.method} ${context.path}` } });
     });
     const handle = app.callback();

@@ -4,11 +4,16 @@ import type { Reply } from '../contract/http.js';
 import { Html, html } from './html.js';
 import { STYLE } from './style.js';
 
+function scriptText(name: string): string {
+  return readFileSync(new URL(`./browser/${name}.js`, import.meta.url), 'utf8');
+}
+
+const SCRIPTS = { home: scriptText('home'), review: scriptText('review') };
+
 interface Page {
   title: string;
   content: Html;
-  /** A file in `browser/`. */
-  script?: 'home' | 'one-tap';
+  script?: keyof typeof SCRIPTS;
   status?: number;
   /** Reloads the page after this long, with no script. */
   refreshSeconds?: number;
@@ -20,7 +25,7 @@ function allowed(source: string | undefined): string {
 
 /** A whole page in one reply. Its policy allows its own style and script, and no framing. */
 export function page({ title, content, script, status, refreshSeconds }: Page): Reply {
-  const code = script && readFileSync(new URL(`./browser/${script}.js`, import.meta.url), 'utf8');
+  const code = script && SCRIPTS[script];
   const document = html`<!doctype html>
 <html lang="en">
 <meta charset="utf-8">

@@ -8,6 +8,8 @@ import { page } from './page.js';
 /** Beyond this the text may not fit one screen, and the page says how long it is. */
 const SHORT = { lines: 12, chars: 400 };
 
+const COLOURED_LINES = 50_000;
+
 /** One element for each run of added or removed lines keeps a long diff light. */
 function diff(text: string): (Html | string)[] {
   const runs: { sign: string; text: string }[] = [];
@@ -29,8 +31,8 @@ function detailBlock({ detail, format }: Approval): Html {
   const size = lines > 1 ? `${lines.toLocaleString('en')} lines` : `${detail.length.toLocaleString('en')} characters`;
   // A newline straight after <pre> is dropped by the browser, so one is given for it to drop.
   return html`${isLong && html`<p class="soft">${size}. <a href="#answer">Go to the end</a></p>`}
-<pre class="${format}">\n${format === 'diff' ? diff(detail) : detail}</pre>
-${detail.includes(MASK) && html`<p class="soft">${MASK} stands for text that looks like a secret.</p>`}`;
+<pre class="${format}">\n${format === 'diff' && lines <= COLOURED_LINES ? diff(detail) : detail}</pre>
+${detail.includes(MASK) && html`<p id="masked" class="soft">${MASK} stands for text that looks like a secret.</p>`}`;
 }
 
 /** The buttons come after the text and never float over it, so its end is on screen when they are. */
@@ -42,9 +44,9 @@ export function reviewPage(approval: Approval, readyChoice: string | undefined):
   const [allow, ...others] = choices.map(button);
   return page({
     title: 'Review · watchctl',
-    script: 'one-tap',
+    script: 'review',
     content: html`<p class="soft">${placeOf(session)}${session.agent && ` · ${session.agent}`}</p>
-<h1>${title}</h1>
+<h1 data-approval="${approval.id}">${title}</h1>
 ${session.cwd && html`<p class="soft">in ${session.cwd}</p>`}
 ${detail && detailBlock(approval)}
 <form id="answer" method="post">${readyChoice === 'deny' ? [reason, others, allow] : [allow, reason, others]}</form>`,

@@ -110,6 +110,12 @@ describeWith(['curl'], 'the installed hook', () => {
     expect(readFileSync(join(machine.home, 'calls')).length).to.be.at.least(40);
   });
 
+  it('gives the prompt back when the daemon is suspended', async () => {
+    const machine = await installed();
+    process.kill((await machine.serve()).pid, 'SIGSTOP');
+    expect(await Promise.all([machine.hook(PROMPT), machine.hook(GATED)])).to.eql([SILENCE, ASKS]);
+  });
+
   it("outlasts any policy's timeout", async () => {
     const machine = await installed();
     const daemon = await machine.serve({ policies: [{ steps: [{ notify: 'app' }], timeout: '3d' }] });

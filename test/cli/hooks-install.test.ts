@@ -94,6 +94,12 @@ describe('watchctl hooks install', () => {
     expect(read(machine)).to.contain(' ask work;');
   });
 
+  it('refuses when the running daemon has no source for the hooks', async () => {
+    const machine = newMachine();
+    await machine.serve({ sources: { ask: { type: 'webhook' } } });
+    expect((await machine.cli(['hooks', 'install'])).stderr).to.contain('has no claude-hooks source');
+  });
+
   it('adds and removes only its own hooks, in any settings and layout', () => {
     const handler = fc.constantFrom({ command: 'theirs' }, { type: 'http' }, { command: 'sh watchctl-hook.sh old' });
     const groups = fc.array(fc.record({ hooks: fc.array(handler, { minLength: 1, maxLength: 3 }) }), {

@@ -107,6 +107,7 @@ describe('request bodies', () => {
       [{}, 400, /needs "title"/],
       [{ title: 'A', detial: 'B' }, 400, /unknown key "detial" .* did you mean "detail"/],
       [{ title: 'A', timeout: 30 }, 400, /timeout needs a unit/],
+      [{ title: 'A', detail: '\x7F'.repeat(1e6) }, 413, /invisible characters/],
       ['['.repeat(1e6), 400, /nested deeper/],
       [`[${'1,'.repeat(1e6)}1]`, 413, /values/],
       [huge, 413, /larger than the limit/, keepAlive],

@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
-import { payload } from '../support/basics.js';
+import { payload, until } from '../support/basics.js';
 import { startDaemon } from '../support/daemon.js';
 
 const GATE = { 'watchctl-mode': 'gate' };
@@ -210,6 +210,25 @@ describe('the claude-hooks source', () => {
     it('is handed back at once when nobody can be reached', async () => {
       const claude = await setUp({}, { withApp: false });
       expect(await claude.event('PermissionRequest.subagent-bash')).to.eql({});
+    });
+
+    it('waits in a headless run, where handing it back would deny it', async () => {
+      const claude = await setUp({}, { withApp: false });
+      const { id } = await claude.prompt('subagent-bash', {}, { 'watchctl-attended': '0' });
+      await claude.clock.advance(60_000);
+      expect((await claude.answer(id, 'allow')).json.status).to.equal('allowed');
+    });
+
+    it('survives a restart although its hook is back before the app', async () => {
+      const claude = await setUp();
+      const [body, headers] = [payload('PermissionRequest.subagent-bash'), { 'watchctl-key': 'k' }];
+      const { id } = await claude.raise('claude', body, headers);
+      await claude.stream.nth('opened');
+      const daemon = await claude.restart();
+      void daemon.local('/hooks/claude', { body, headers });
+      await until(async () => (await daemon.local(`/api/v1/approvals/${id}/trace`)).text.includes('rejoined'));
+      await daemon.clock.advance(5000);
+      expect((await daemon.answer(id, 'allow')).json.status).to.equal('allowed');
     });
 
     for (const [how, act] of [

@@ -59,18 +59,19 @@ describeWith(['chromium', 'a loopback-only network'], "a phone's browser", () =>
     expect((await reply).json).to.include({ status: 'denied', reason: 'Später' });
   });
 
-  it('pairs from the link, lists what waits as it changes, and leads to its review', async () => {
+  it('pairs from the link, lists what waits as it changes, and leads to its review, unmasked', async () => {
     const daemon = await startDaemon();
     const { page, errors, heading } = await newPage();
     await page.goto((await daemon.local('/api/v1/pairing-codes', { body: {} })).json.url);
     await page.getByText('Nothing is waiting').waitFor();
     const [first, second] = [
       await daemon.raise('ask', { title: 'First' }),
-      await daemon.raise('ask', { title: '<b>Second</b>' }),
+      await daemon.raise('ask', { title: '<b>Second</b>', detail: 'TOKEN=hunter2 ./run' }),
     ];
     await daemon.answer(first.id, 'deny');
     await page.getByText('First').waitFor({ state: 'detached' });
     await page.getByRole('button', { name: '<b>Second</b>' }).click();
+    await page.locator('pre', { hasText: 'TOKEN=hunter2' }).waitFor();
     await page.getByRole('button', { name: 'Approve' }).click();
     await heading('Approved');
     expect([(await second.reply).json.status, errors]).to.eql(['allowed', []]);

@@ -170,6 +170,32 @@ describeWith(['claude', 'tmux', 'curl', 'ps', 'a loopback-only network'], 'the r
     expect(await until(world.claude.runs)).to.equal(1);
   });
 
+  it("gives a gated subagent's prompt back with one release", async () => {
+    const world = await setUp('--gate', 'Bash');
+    const terminal = await world.ask(viaSubagent(world.claude));
+    await world.push();
+    await world.claude.cli(['release']);
+    await terminal.shows(/Do you want to/);
+    expect((await world.push(1)).title).to.contain('Waiting at the terminal');
+  });
+
+  it('answers queued dialogs one by one, and claims no outcome where the terminal may have been first', async () => {
+    const world = await setUp();
+    const { home } = world.claude;
+    const reads = ['a', 'b', 'c'].map((name) => ({ tool: 'Read', file_path: join(home, name) }));
+    for (const { file_path: path } of reads) writeFileSync(path, 'text');
+    const terminal = await world.ask(reads);
+    await world.daemon.nthPending(3);
+    await terminal.shows(/Do you want to/);
+    const [first, second, last] = await world.daemon.pending();
+    expect((await world.daemon.answer(first.id, 'allow')).json.status).to.equal('allowed');
+    terminal.press('Down');
+    await terminal.shows(/❯ 2\./);
+    expect((await world.daemon.answer(second.id, 'deny')).json.status).to.equal('unknown');
+    expect((await world.daemon.answer(last.id, 'allow')).json.status).to.equal('allowed');
+    await terminal.shows(/All done/);
+  });
+
   it('asks the phone about a gated tool that needs no permission', async () => {
     const world = await setUp('--gate', 'Bash|Edit|Write');
     const terminal = await world.ask({ tool: 'Bash', command: 'ls' }, world.claude.marker);

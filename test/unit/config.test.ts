@@ -98,6 +98,8 @@ policies:
     const yaml = `${PHONE}sinks:\n  pushover: { token: literal-secret, user: "\${U}", priority: "\${U}", ttl: "\${U}" }`;
     const report = await mistakes(yaml, { U: 'variable-secret' });
     expect(report).to.have.length(2);
+    report.push(...(await mistakes('sources:\n  a: { type: webhook, token:run-in-secret }')));
+    expect(report.at(-1)).to.contain('put a colon and a space');
     expect([...report, ...(await mistakes('token: "literal-secret" x: y'))].join()).not.to.contain('-secret');
   });
 

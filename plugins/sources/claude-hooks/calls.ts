@@ -5,6 +5,8 @@ export interface Call<Prompt> {
   readonly digest: string;
   id?: string;
   hadPrompt: boolean;
+  /** Its gate was handed back, so the terminal is where it is to be answered. */
+  handedBack?: boolean;
   /** Set for as long as the call's end matters to the prompt. */
   prompt?: Prompt;
 }
@@ -44,6 +46,10 @@ export class Calls<Prompt> {
     if (!call.hadPrompt) this.rest(call);
   }
 
+  withId(id: string | undefined): Call<Prompt> | undefined {
+    return id === undefined ? undefined : this.#byId.get(id);
+  }
+
   prompted(toolCall: ToolCall, prompt: Prompt): Call<Prompt> {
     const digest = digestOf(toolCall);
     const call = this.#oldest(digest, (other) => !other.hadPrompt) ?? this.#add(digest);
@@ -57,8 +63,8 @@ export class Calls<Prompt> {
   finished(toolCall: ToolCall): Prompt | undefined {
     const id = toolCall.tool_use_id;
     if (id !== undefined && this.#finished.has(id)) return undefined;
-    const known = id === undefined ? undefined : this.#byId.get(id);
-    const call = known ?? this.#oldest(digestOf(toolCall), (other) => other.id === undefined || id === undefined);
+    const call =
+      this.withId(id) ?? this.#oldest(digestOf(toolCall), (other) => other.id === undefined || id === undefined);
     if (id !== undefined) keepLatest(this.#finished, id);
     if (call) this.forget(call);
     return call?.prompt;

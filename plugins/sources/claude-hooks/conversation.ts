@@ -1,3 +1,4 @@
+import type { KeyboardTest } from '../../shared/keyboard.js';
 import { Calls } from './calls.js';
 import type { Payload } from './payload.js';
 
@@ -18,6 +19,8 @@ const REMEMBERED_CONVERSATIONS = 1000;
 export class Conversation {
   readonly calls: Calls<OpenPrompt> = new Calls();
   readonly prompts: Set<OpenPrompt> = new Set();
+  /** Tells whether a key has been pressed since several prompts were first open at once. */
+  keyPressedInOverlap: KeyboardTest | undefined;
   readonly #turns: (string | undefined)[] = [];
 
   observe(payload: Payload): void {

@@ -27,11 +27,11 @@ export class Prompt implements OpenPrompt, HeldRequest {
   readonly #held: HeldReply;
   readonly #ticket: Ticket;
   readonly #isGate: boolean;
-  /** Claude Code shows no dialog while it waits for a gate, or for a subagent's hook. */
+  /** Claude Code shows no dialog while it waits for a gate, or for a subagent's hook. A headless run has none to hide. */
   readonly #isHidden: boolean;
   readonly #attended: boolean;
   readonly #call: Call<OpenPrompt> | undefined;
-  readonly #dialog: Dialog | undefined;
+  #dialog: Dialog | undefined;
   #message: Message | undefined;
   #notification: { withdraw(): void } | undefined;
   #stopLooking: (() => void) | undefined;
@@ -49,8 +49,8 @@ export class Prompt implements OpenPrompt, HeldRequest {
     this.#host = host;
     this.#conversation = conversation;
     this.#isGate = payload.hook_event_name === 'PreToolUse';
-    this.#isHidden = this.#isGate || this.agentId !== undefined;
     this.#attended = request.header('watchctl-attended') !== '0';
+    this.#isHidden = this.#attended && (this.#isGate || this.agentId !== undefined);
     this.#message = describe(payload);
     this.#held = request.hold();
     this.#ticket = host.open({
@@ -61,7 +61,10 @@ export class Prompt implements OpenPrompt, HeldRequest {
       ...this.#message,
     });
 
-    if (!this.#isGate) this.#call = conversation.calls.prompted(payload, this);
+    const { calls } = conversation;
+    this.#call = this.#isGate ? calls.withId(payload.tool_use_id) : calls.prompted(payload, this);
+    if (this.#isHidden && !this.#isGate && this.#call?.handedBack)
+      this.#ticket.pass({ by: 'watchctl', reason: 'its gate was handed back' });
     this.#held.onHangUp(() => this.onAnswered());
     this.#ticket
       .closed()
@@ -70,17 +73,18 @@ export class Prompt implements OpenPrompt, HeldRequest {
 
     // A process id means something only on this machine.
     const pid = request.local ? Number(request.header('watchctl-agent-pid')) : Number.NaN;
-    if (!Number.isInteger(pid) || pid <= 0) return;
-    if (!this.#isGate)
-      this.#dialog = new Dialog(payload, pid, this.#attended && !this.#isHidden ? this.#ticket.createdAtMs : undefined);
-    if (!this.#isHidden) this.#watchDialog(Infinity);
-    else if (this.#attended) this.#watchKeyboard(pid);
+    if (Number.isInteger(pid) && pid > 0) this.#watchTerminal(payload, pid);
   }
 
   async respond(approval: ClosedApproval): Promise<boolean> {
     // The hook outlives a Yes at the terminal, and would take an answer that Claude Code then ignores.
     if (!this.#isHidden && this.#dialog?.isGone()) return false;
-    return this.#reply(approval);
+    // With several dialogs queued, answering one leaves the session `waiting`, and nothing says which one it was.
+    const { prompts, keyPressedInOverlap } = this.#conversation;
+    const mayBeAnswered = !this.#isHidden && prompts.size > 1 && (await keyPressedInOverlap?.());
+    const sent = await this.#reply(approval);
+    if (sent && mayBeAnswered) throw new Error('someone at the terminal may have answered it first');
+    return sent;
   }
 
   onAnswered(): void {
@@ -108,14 +112,18 @@ export class Prompt implements OpenPrompt, HeldRequest {
     this.#conversation.prompts.delete(this);
     const delivered = await this.#reply(closed).catch(() => false);
 
+    // A gate needs no notification: the dialog that follows it raises an approval of its own.
+    if (this.#isGate) {
+      if (this.#call) this.#call.handedBack = closed.status === 'passed';
+      return;
+    }
     const { calls } = this.#conversation;
     const neverRuns = closed.status === 'denied' || (closed.status === 'withdrawn' && !delivered);
     if (this.#call && neverRuns) calls.forget(this.#call);
     else if (this.#call) calls.rest(this.#call);
 
-    // A gate needs no notification: the dialog that follows it raises an approval of its own.
     const nowWaitsThere = closed.status === 'unknown' || (closed.status === 'passed' && this.#isHidden);
-    if (!message || !delivered || !nowWaitsThere || this.#isGate || !this.#attended) return;
+    if (!message || !delivered || !nowWaitsThere || !this.#attended) return;
     this.#notification = this.#host.notify({ ...message, title: `Waiting at the terminal: ${message.title}` });
     if (this.#call) this.#call.prompt = this;
     this.#conversation.prompts.add(this);
@@ -129,19 +137,24 @@ export class Prompt implements OpenPrompt, HeldRequest {
     this.#conversation.prompts.delete(this);
   }
 
+  #watchTerminal(payload: Payload, pid: number): void {
+    const conversation = this.#conversation;
+    if (conversation.prompts.size === 0) conversation.keyPressedInOverlap = undefined;
+    else if (this.#attended) conversation.keyPressedInOverlap ??= watchKeyboard(pid);
+
+    const isShown = this.#attended && !this.#isHidden;
+    if (!this.#isGate) this.#dialog = new Dialog(payload, pid, isShown ? this.#ticket.createdAtMs : undefined);
+    if (!this.#isHidden) return this.#watchDialog(Infinity);
+    const keyPressed = watchKeyboard(pid);
+    this.#keepLooking(() => void keyPressed().then((pressed) => pressed && this.onUserActive()));
+  }
+
   #watchDialog(untilMs: number): void {
     let looksGone = 0;
     this.#keepLooking(() => {
       looksGone = this.#dialog?.isGone() ? looksGone + 1 : 0;
       if (looksGone >= LOOKS_TO_BE_SURE || this.#host.clock.now() >= untilMs) this.onAnswered();
     });
-  }
-
-  #watchKeyboard(pid: number): void {
-    const watching = watchKeyboard(pid);
-    this.#keepLooking(
-      () => void watching.then((keyPressed) => keyPressed()).then((pressed) => pressed && this.onUserActive()),
-    );
   }
 
   #keepLooking(look: () => void): void {

@@ -82,11 +82,22 @@ function advice({ permissions, disableAllHooks }: Settings, gate: string | undef
   ].filter((line): line is string => typeof line === 'string');
 }
 
+/** The running daemon's source for these hooks. With no daemon it is undefined; a daemon without one is an error. */
+async function runningSource(): Promise<string | undefined> {
+  const name = await firstSource('claude-hooks', 1000).catch(() => null);
+  if (name === undefined) {
+    throw new Error(
+      'the running daemon has no claude-hooks source; add `claude: { type: claude-hooks }` under sources and restart it',
+    );
+  }
+  return name ?? undefined;
+}
+
 export async function install(options: InstallOptions): Promise<void> {
   const dir = stateDir(process.env);
   socketPath(dir);
   const file = settingsFile(process.env, options.settings);
-  const running = options.source ?? (await firstSource('claude-hooks', 1000).catch(() => undefined));
+  const running = options.source ?? (await runningSource());
   const text = readText(file);
   const settings = parseSettings(text, file);
   const present = ownHooks(settings).map(({ group }) => ({
