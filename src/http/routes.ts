@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import type { RequestListener } from 'node:http';
+import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
 import { Router, type RouterContext } from '@koa/router';
 import type { ValidateFunction } from 'ajv';
 import Koa from 'koa';
@@ -16,6 +16,8 @@ import { type Device, Devices } from '../store/devices.js';
 import { parseForm, parseJson, readText } from './body.js';
 import { Exchange, respond } from './exchange.js';
 
+type Context = RouterContext & { local: boolean };
+
 /** Lets a caller in, or throws. It returns the device, if a device is calling. */
 type Guard = (token: string) => Device | undefined;
 
@@ -24,7 +26,6 @@ type Guard = (token: string) => Device | undefined;
 export class Routes {
   readonly #router = new Router({ sensitive: true });
   readonly #taken = new Set<string>();
-  readonly #localRequests = new WeakSet<object>();
   #early: (() => Promise<void>)[] | undefined = [];
 
   constructor(
@@ -41,10 +42,9 @@ export class Routes {
     let validate: ValidateFunction | undefined;
 
     this.#router.register(route.path, [route.method], async (context: RouterContext): Promise<void> => {
-      context.respond = false;
       let reply: Reply | undefined;
       try {
-        const local = this.#localRequests.has(context.req);
+        const { local } = context as Context;
         const device = local ? undefined : guard(/^bearer +(.+)$/i.exec(context.get('authorization'))?.[1] ?? '');
         let body: unknown;
         if (route.method === 'POST') {
@@ -68,18 +68,18 @@ export class Routes {
   /** @param local Whether the listener is the user's own Unix socket. */
   listener(local: boolean): RequestListener {
     const app = new Koa();
-    app.silent = true;
-    app.use(this.#router.routes());
-    app.use((context: Koa.Context): void => {
-      context.respond = false;
-      // The hook is silent, so this is the only sign that its prompts go nowhere.
-      if (local && context.get('watchctl-key'))
-        this.log.warn(`a hook posted to ${context.path}, which is no source; run \`watchctl hooks install\` again`);
-      respond(context.res, { status: 404, json: { error: `there is no route ${context.method} ${context.path}` } });
-    });
-    const handle = app.callback();
+    const dispatch = this.#router.routes();
+    // Every route writes its own reply, so `app.callback()` would add only listeners, kept for as long as a request is held.
+    const handle = async (request: IncomingMessage, response: ServerResponse): Promise<void> => {
+      const context = Object.assign(app.createContext(request, response), { local }) as unknown as Context;
+      try {
+        await dispatch(context, async () => this.#notFound(context));
+      } catch (error) {
+        this.log.debug(`could not serve a request: ${messageOf(error)}`);
+        response.destroy();
+      }
+    };
     return (request, response): void => {
-      if (local) this.#localRequests.add(request);
       if (this.#early) this.#early.push(() => handle(request, response));
       else void handle(request, response);
     };
@@ -90,6 +90,14 @@ export class Routes {
     const early = this.#early ?? [];
     this.#early = undefined;
     for (const handle of early) void handle();
+  }
+
+  #notFound(context: Context): void {
+    // The hook is silent, so this is the only sign that its prompts go nowhere.
+    if (context.local && context.get('watchctl-key')) {
+      this.log.warn(`a hook posted to ${context.path}, which is no source; run \`watchctl hooks install\` again`);
+    }
+    respond(context.res, { status: 404, json: { error: `there is no route ${context.method} ${context.path}` } });
   }
 
   #guardFor(caller: Caller): Guard {

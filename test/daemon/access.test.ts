@@ -49,6 +49,19 @@ describe('access over TCP', () => {
     expect((await daemon.tcp('/health')).json).to.eql({ status: 'ok' });
   });
 
+  it('answers an odd path or method with an error, and goes on', async () => {
+    const daemon = await startDaemon();
+    for (const [method, path] of [
+      ['GET', '/a/%E0%A4%A'],
+      ['GET', '//health'],
+      ['PUT', '/health'],
+      ['GET', '/a/%00.x'],
+    ]) {
+      expect((await daemon.tcp(path, { method })).status, path).to.equal(404);
+    }
+    expect((await daemon.tcp('/health')).status).to.equal(200);
+  });
+
   it('is closed to a source that has no token', async () => {
     const daemon = await startDaemon({ sources: { ask: { type: 'webhook' } } });
     for (const token of [undefined, 'undefined']) {
