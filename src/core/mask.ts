@@ -36,8 +36,12 @@ const NAMED = new RegExp(
 );
 /** One stretch of shell text after which it is certain that no quote is open. */
 const PLAIN_STRETCH = /[^'"`\\#]+|(?<=^|\s)#.*|#|\\\n|'[^'\\\n]*'|"[^"\\`(\n]*"/y;
-/** An assignment or a redirection, and a space: after these a shell expects the command. */
-const BEFORE_COMMAND = /(?:(?:^|[\s;&|(`'"])[A-Za-z_]\w*\+?=|[<>] ?)(?:\\.|[^\s'"\\<>]|'[^'\n]*'|"[^"\n]*")*[ \t]+$/;
+/**
+ * An assignment or a redirection, and a space: after these a shell expects the command. A quote before a space is taken
+ * to close a string, as in `"?a=1&b=2" -H "Token: x"`, and so to end the word.
+ */
+const BEFORE_COMMAND =
+  /(?:(?:^|[\s;&|(`'"])[A-Za-z_]\w*\+?=|[<>] ?)(?:\\.|[^\s'"\\<>]|'(?!\s)[^'\n]*'|"(?!\s)[^"\n]*")*[ \t]+$/;
 const LOOK_BACK_CHARS = 120;
 
 function hideWords(text: string): string {

@@ -66,6 +66,8 @@ describe('masking', () => {
     ['AUTH="Bearer abcdefgh" ./run', 'AUTH="Bearer •••" ./run'],
     [`k: |\n  -----BEGIN PRIVATE KEY-----\n  ${tail}`, 'k: |\n  -----BEGIN PRIVATE KEY-----\n  •••'],
     ['# don\'t commit\nDB_PASSWORD="correct horse"', '# don\'t commit\nDB_PASSWORD="••• •••"'],
+    ['curl "https://x?a=1&b=2" -H "X-Api-Key: hunter2"', 'curl "https://x?a=1&b=2" -H "X-Api-Key: •••"'],
+    ["curl -d 'a=1' -H 'Private-Token: hunter2'", "curl -d 'a=1' -H 'Private-Token: •••'"],
     ['TOKEN=abc;touch X', 'TOKEN=•••;touch X'],
     ['TOKEN=abc$(touch X)', 'TOKEN=•••$(touch X)'],
     ['env "A TOKEN="x rm -rf y "z"', 'env "A TOKEN="••• rm -rf y "z"'],
