@@ -89,8 +89,8 @@ export interface SourceHost extends Host {
 
 export interface SinkHost extends Host {
   /**
-   * Answers one approval; the first answer wins. Rejects with a `Refusal` for an unknown id or choice, and
-   * for an `allow` when this sink's notice was cut.
+   * Answers one approval; the first answer wins. Rejects with a `Refusal` for an unknown id or choice, for
+   * an `allow` when this sink's notice was cut, and with status 503 while the daemon starts or stops: try those again.
    */
   answer(id: string, answer: Omit<Answer, 'by'> & { by?: string }): Promise<AnswerResult>;
 }

@@ -33,7 +33,7 @@ export class Engine {
   readonly #applying = new Set<Promise<void>>();
   readonly #journal: Journal;
   #size = 0;
-  #phase: 'running' | 'draining' | 'stopped' = 'running';
+  #phase: 'starting' | 'running' | 'draining' | 'stopped' = 'starting';
 
   constructor(
     @inject(Ports.store) private readonly store: ApprovalStore,
@@ -46,8 +46,9 @@ export class Engine {
     this.#journal = new Journal(store, clock, log, this.#afterCommit.bind(this));
   }
 
-  /** Takes up what the last run left. Call it before anything is opened. */
+  /** Takes up what the last run left. Until then nothing can be opened or answered. */
   start(): void {
+    this.#phase = 'running';
     for (const record of this.store.unsettled()) {
       const entry = new Entry(record, true);
       this.#remember(entry);
@@ -99,7 +100,8 @@ export class Engine {
   }
 
   assertRunning(): void {
-    if (this.#phase !== 'running') throw new Refusal(503, 'watchctl is stopping');
+    if (this.#phase !== 'running')
+      throw new Refusal(503, `watchctl is ${this.#phase === 'starting' ? 'starting' : 'stopping'}`);
   }
 
   dispatch(entry: Entry, event: Event): void {

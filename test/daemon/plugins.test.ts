@@ -81,6 +81,17 @@ describe("a user's plugin", () => {
     });
   }
 
+  it('is refused an answer before the stored approvals are taken up, and the approval is unharmed', async () => {
+    const code = `export default { kind: 'sink', name: 'p', schema: { properties: { id: {} } }, create: ({ id }, host) => ({
+      send: () => ({ status: 'sent' }),
+      start: () => host.answer(id, { choice: 'allow' }).catch((error) => host.log.info(error.message)) }) };`;
+    const first = await startDaemon({}, { files: { 'p.mjs': code } });
+    const { id } = (await first.local('/hooks/ask?wait=0', { body: { title: 'A' } })).json;
+    const daemon = await first.restart({ sinks: { p: { type: './p.mjs', id } } });
+    expect(daemon.logged.join()).to.contain('watchctl is starting');
+    expect((await daemon.answer(id, 'deny')).json.status).to.equal('denied');
+  });
+
   it('cannot leak a configured secret through an error', async () => {
     const code = `export default { kind: 'sink', name: 'p', schema: { properties: { hook: { writeOnly: true } } },
       create: ({ hook }) => ({ send() { throw new Error('bad ' + hook); } }) };`;
